@@ -19,10 +19,10 @@ from webwitness_verifier.model_judge.inquiry import Inquiry, together
 from webwitness_verifier.model_judge.judge import rules_version
 from webwitness_verifier.model_judge.settings import JudgeSettings
 from webwitness_verifier.model_judge.stages import stage
+from webwitness_verifier.outcomes import UNFINISHED, outcome_word
 from webwitness_verifier.results import Json
-from webwitness_verifier.run_batches import JudgingWorker, Report, Spending, model_identity, plan_jobs
-from webwitness_verifier.run_results import UNFINISHED, find_reusable, locate_run, retire
-from webwitness_verifier.summary import OUTCOMES
+from webwitness_verifier.run_batches import JobReport, JudgingWorker, Spending, model_identity, plan_jobs
+from webwitness_verifier.run_results import find_reusable, locate_run, retire
 
 FILE = "answer_only.json"
 SUMMARY = "answer_only_summary.json"
@@ -52,7 +52,7 @@ def judge_answers(
     judge_settings: JudgeSettings | None = None,
     model_settings: ModelSettings | None = None,
     batch: Batch | None = None,
-    progress: Callable[[str], object] = lambda message: None,
+    progress: Callable[[str], object] | None = None,
 ) -> AnswerVerification:
     """Have a model pass or fail each run's answer. The results rest on no page evidence, and say so."""
     out, batch = Path(out), batch or Batch()
@@ -104,14 +104,14 @@ class AnswerWorker(JudgingWorker):
                 retire(job.folder, FILE)
             return self._store(job, run, stored or await self.verdict(run, self.model), work)
         except InputError as error:
-            return self.outcome("refused", (), Report(problem=str(error)))
+            return self.outcome("refused", (), JobReport(problem=str(error)))
 
     def fail(self, job: Job, reason: str) -> Outcome:
         try:
             run, stored, work = self.look_up(job)
             return self._store(job, run, stored or _verdict("error", f"It was not judged: {reason}"), work)
         except (InputError, OSError):
-            return self.outcome("refused", (), Report(problem=f"{job.name}: {reason}"))
+            return self.outcome("refused", (), JobReport(problem=f"{job.name}: {reason}"))
 
     def _inputs(self, run: Run) -> Json:
         return {"case": json_sha256(asdict(Case.of(run))), "judge": self._identity}
@@ -121,7 +121,7 @@ class AnswerWorker(JudgingWorker):
         places = {"run_status": run.status, "inputs": self._inputs(run), "run": locate_run(run, job.folder)}
         results.store(job.folder / FILE, results.sealed({**head, **verdict, **places}))
         work = verdict["status"] if verdict["status"] in UNFINISHED else work
-        return self.outcome(work.partition(":")[0], [f"{job.name}: {work}"], Report(work))
+        return self.outcome(work.partition(":")[0], [f"{job.name}: {work}"], JobReport(work))
 
 
 def _verdict(
@@ -158,7 +158,7 @@ def _write_summary(out: Path) -> Json:
             continue
         fields = ("task_id", "repeat", "run_status", "status", "reason", "score", "outcome", "reasoning")
         rows.append({"name": name, **{field: result[field] for field in fields}})
-    counts = Counter(OUTCOMES[row["outcome"]] if row["status"] == "scored" else row["status"] for row in rows)
+    counts = Counter(map(outcome_word, rows))
     summary = {
         "format_version": results.FORMAT_VERSION,
         "page_evidence": False,

@@ -4,7 +4,7 @@ import shutil
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,6 +15,7 @@ class Conversion:
 
     source: Path
     status: Literal["imported", "exported", "unchanged", "error"]
+    _: KW_ONLY
     task_id: str | None = None
     folder: Path | None = None
     format: str | None = None

@@ -50,8 +50,8 @@ class Estimate:
 def estimate_verification(
     runs: str | Path,
     rubrics: str | Path | None,
-    out: str | Path | None = None,
     *,
+    out: str | Path | None = None,
     judge: str = "local",
     dom_scope: Scope = "page",
     judge_settings: JudgeSettings | None = None,

@@ -52,11 +52,11 @@ def _export(source: Path, name: str, write: Exporter, out: Path, written: dict[s
     return Conversion(
         source,
         "unchanged" if unchanged else "exported",
-        run.task.id,
-        folder,
-        name,
-        len(run.states),
-        len(run.steps),
+        task_id=run.task.id,
+        folder=folder,
+        format=name,
+        states=len(run.states),
+        steps=len(run.steps),
         notes=tuple(notes),
     )
 

@@ -92,13 +92,13 @@ class _Importer:
         return Conversion(
             foreign.source,
             "unchanged" if unchanged else "imported",
-            task_id,
-            folder,
-            foreign.format,
-            len(run.states),
-            len(run.steps),
-            tuple(run.details["import"]["not_recorded"]),
-            (*(warning for state in foreign.states for warning in state.warnings), *notes),
+            task_id=task_id,
+            folder=folder,
+            format=foreign.format,
+            states=len(run.states),
+            steps=len(run.steps),
+            not_recorded=tuple(run.details["import"]["not_recorded"]),
+            notes=(*(warning for state in foreign.states for warning in state.warnings), *notes),
         )
 
 

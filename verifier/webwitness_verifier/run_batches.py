@@ -20,7 +20,7 @@ from webwitness_verifier.rubrics import rubric_path
 
 
 @dataclass(frozen=True)
-class Report:
+class JobReport:
     """What became of one job."""
 
     work: Any = None
@@ -87,14 +87,14 @@ class JudgingWorker(Worker):
         self.model: Model | None = None
 
     def run_all(
-        self, jobs: Sequence[Job], out: Path, batch: Batch, progress: Callable[[str], object]
-    ) -> tuple[list[Report], Spending]:
+        self, jobs: Sequence[Job], out: Path, batch: Batch, progress: Callable[[str], object] | None
+    ) -> tuple[list[JobReport], Spending]:
         if not batch.ray_address:
             self._cache_in = out
         elif self.spec:
             run_blocking(self._check_for_cluster(self.spec))
-        outcomes = run_blocking(run_batch(jobs, self, batch, progress))
-        reports = [outcome.value or Report(problem=outcome.lines[0]) for outcome in outcomes]
+        outcomes = run_blocking(run_batch(jobs, self, batch, progress or (lambda line: None)))
+        reports = [outcome.value or JobReport(problem=outcome.lines[0]) for outcome in outcomes]
         latest = dict(sorted((report.spent for report in reports), key=lambda spent: spent[1].calls))
         waiting = tuple(self._models.pending) if self._models else ()
         return reports, Spending(sum(latest.values(), Usage()), waiting)
@@ -109,7 +109,7 @@ class JudgingWorker(Worker):
     async def close(self) -> None:
         await self._stack.aclose()
 
-    def outcome(self, status: str, lines: Sequence[str], report: Report) -> Outcome:
+    def outcome(self, status: str, lines: Sequence[str], report: JobReport) -> Outcome:
         usage = self._models.usage if self._models else Usage()
         cost = None if usage.cost is None else usage.cost - self._reported
         self._reported = usage.cost or self._reported

@@ -10,6 +10,7 @@ from webwitness.files import read_bytes, read_json, sha256
 from webwitness.runs import Run
 from webwitness_verifier import results
 from webwitness_verifier.evidence import ARMS, Arm, Case, Evidence, Scope, open_evidence
+from webwitness_verifier.outcomes import UNFINISHED
 from webwitness_verifier.pipeline import Judge, arm_inputs
 from webwitness_verifier.results import PREVIOUS, Json
 from webwitness_verifier.rubrics import read_frozen_rubric
@@ -22,7 +23,6 @@ _CHANGES = {
     "judge": "the judge, its settings or its version",
     "scope": "the scope",
 }
-UNFINISHED = ("error", "pending")
 
 
 class RunResults:

@@ -49,19 +49,19 @@ def grep_runs(
     *,
     literal: bool = False,
     ocr: Ocr = "auto",
-    problem: Callable[[str], object] | None = None,
+    on_problem: Callable[[str], object] | None = None,
 ) -> Iterator[Match]:
     """Each line of each state that has the pattern, as text or as a regular expression.
 
     `auto` reads a screenshot by OCR only if it shows a picture or has no layout. A damaged run raises
-    InputError, unless there is a `problem` to call with the message.
+    InputError, unless there is an `on_problem` to call with the message.
     """
     phrases = _phrases(pattern, literal)
-    return _search(run_folders(runs), phrases, ocr, problem)
+    return _search(run_folders(runs), phrases, ocr, on_problem)
 
 
 def _search(
-    folders: Sequence[Path], phrases: Sequence[Phrase], ocr: Ocr, problem: Callable[[str], object] | None
+    folders: Sequence[Path], phrases: Sequence[Phrase], ocr: Ocr, on_problem: Callable[[str], object] | None
 ) -> Iterator[Match]:
     for folder in folders:
         try:
@@ -69,9 +69,9 @@ def _search(
             for state in run.states:
                 yield from _matches(run, StoredState(run, state.index, keep_struck=True), phrases, ocr)
         except InputError as error:
-            if problem is None:
+            if on_problem is None:
                 raise
-            problem(str(error))
+            on_problem(str(error))
 
 
 def _phrases(pattern: str, literal: bool) -> list[Phrase]:

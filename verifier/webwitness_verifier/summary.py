@@ -1,23 +1,20 @@
 """summary.json: a small row for every result in a folder, and the totals."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
 from pathlib import Path
-from statistics import fmean
 from urllib.parse import unquote
 
 from webwitness.errors import InputError
 from webwitness.files import read_bytes, sha256
 from webwitness_verifier import results
 from webwitness_verifier.corrections import read_corrections
-from webwitness_verifier.evidence import ARMS, Arm
+from webwitness_verifier.evidence import ARMS
+from webwitness_verifier.outcomes import outcome_totals
 from webwitness_verifier.pass_rates import pass_rates
 from webwitness_verifier.results import Json
 from webwitness_verifier.review import AUDIT_FILE, Results, TaskResult, read_sealed
 from webwitness_verifier.rubrics import read_frozen_rubric
-
-OUTCOMES = {True: "pass", False: "fail", None: "undecided"}
 
 
 def write_summary(out: Path, verified: Set[str], refused: Mapping[str, str]) -> tuple[Json, list[str]]:
@@ -49,7 +46,7 @@ def write_summary(out: Path, verified: Set[str], refused: Mapping[str, str]) -> 
         else:
             rows.append(_row(folder.name, comparison))
             current.append(folder)
-    by_arm: Json = {arm: _totals(rows, arm) for arm in ARMS}
+    by_arm: Json = {arm: outcome_totals([row[arm] for row in rows]) for arm in ARMS}
     summary = {
         "format_version": results.FORMAT_VERSION,
         "totals": {
@@ -120,16 +117,4 @@ def _row(name: str, comparison: Json) -> Json:
         },
         "criteria": len(comparison["criteria"]),
         "disagreements": [row["id"] for row in comparison["criteria"] if row["agree"] is False],
-    }
-
-
-def _totals(rows: list[Json], arm: Arm) -> Json:
-    sides = [row[arm] for row in rows]
-    counts = Counter(
-        OUTCOMES[side["outcome"]] if side["status"] == "scored" else side["status"] for side in sides
-    )
-    scores = [side["process_score"] for side in sides if side["process_score"] is not None]
-    return {
-        **{name: counts[name] for name in (*OUTCOMES.values(), "error", "pending", "no_evidence")},
-        "mean_process_score": fmean(scores) if scores else None,
     }

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 
-from rich import box
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
@@ -12,19 +11,18 @@ from webwitness.terminal import console, one_line
 from webwitness_verifier.answer_only import AnswerVerification
 from webwitness_verifier.dry_run import Estimate
 from webwitness_verifier.evidence import ARMS, Arm
+from webwitness_verifier.outcomes import OUTCOMES, outcome_word
+from webwitness_verifier.printing import ARM_NAMES, narrow_console, plain_table
 from webwitness_verifier.results import Json
 from webwitness_verifier.run_batches import Spending
-from webwitness_verifier.summary import OUTCOMES
 from webwitness_verifier.verification import Verification
 
 Remarks = dict[str, dict[Arm, tuple[str, str]]]
 
-_WIDTH = 100
 # The table says all there is to say of these.
 _PLAIN = ("scored", "pending")
 _EXPLAINED_TASKS = 10
 _SHOWN_GROUPS = 20
-_NAMES = {"screenshot": "Screenshot", "dom": "DOM"}
 _STYLES = {
     **dict.fromkeys(("pass", "met"), "green"),
     **dict.fromkeys(("fail", "not_met", "error"), "red"),
@@ -32,10 +30,9 @@ _STYLES = {
 }
 
 
-def print_verification(verification: Verification, explain: bool = False) -> None:
+def print_verification(verification: Verification, *, explain: bool = False) -> None:
     """Print the table, and why criteria failed or the arms differ. `explain` gives every reason."""
-    out = console()
-    out.width = min(out.width, _WIDTH)
+    out = narrow_console()
     rows = verification.rows
     if rows:
         out.print(_overview(rows))
@@ -57,12 +54,11 @@ def print_verification(verification: Verification, explain: bool = False) -> Non
 
 
 def print_answers(done: AnswerVerification) -> None:
-    out = console()
-    out.width = min(out.width, _WIDTH)
+    out = narrow_console()
     rows = [row for row in done.summary["tasks"] if row["name"] in done.work]
-    table = _table("Task", "Score", "Why")
+    table = plain_table("Task", "Score", "Why")
     for row in rows:
-        verdict = row["status"] if row["score"] is None else OUTCOMES[row["outcome"]]
+        verdict = outcome_word(row)
         score = Text(verdict if row["score"] is None else str(row["score"]), _STYLES[verdict])
         table.add_row(
             Text(one_line(row["name"])), score, Text(one_line(row["reasoning"] or row["reason"] or ""))
@@ -85,8 +81,8 @@ def print_estimate(estimate: Estimate) -> None:
         out.print("No model would be called.")
         return
     priced = estimate.usage.cost is not None
-    table = _table("", "Calls", "Tokens in", "Tokens out", *["Cost"] * priced)
-    names = {**_NAMES, "both": "Both arms", "answer": "Answers", "": "Total"}
+    table = plain_table("", "Calls", "Tokens in", "Tokens out", *["Cost"] * priced)
+    names = {**ARM_NAMES, "both": "Both arms", "answer": "Answers", "": "Total"}
     for payer, usage in {**estimate.parts, "": estimate.usage}.items():
         numbers = (f"{count:,}" for count in (usage.calls, usage.input_tokens, usage.output_tokens))
         table.add_row(names[payer], *numbers, *[f"${usage.cost or 0:,.2f}"] * priced)
@@ -96,13 +92,6 @@ def print_estimate(estimate: Estimate) -> None:
     out.print("An estimate. Retries, searches and a model's thinking add to it; cached replies take from it.")
     if not priced:
         out.print("--price IN,OUT adds the cost.")
-
-
-def _table(*headings: str) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for heading in headings:
-        table.add_column(heading, overflow="fold")
-    return table
 
 
 def _print_spending(out: Console, spending: Spending, statuses: list[str]) -> None:
@@ -122,8 +111,8 @@ def _print_spending(out: Console, spending: Spending, statuses: list[str]) -> No
 
 
 def _overview(rows: dict[str, Json]) -> Table:
-    table = _table("Task")
-    for heading in (*_NAMES.values(), "Criteria that differ"):
+    table = plain_table("Task")
+    for heading in (*ARM_NAMES.values(), "Criteria that differ"):
         table.add_column(heading, overflow="fold", min_width=10)
     for name, row in rows.items():
         task = Text(one_line(name))
@@ -197,12 +186,12 @@ def _reasons(sides: dict[Arm, tuple[str, str]]) -> Padding:
     grid.add_column(overflow="fold")
     same = len(sides) == len(ARMS) and len(set(sides.values())) == 1
     for arm, (word, reason) in list(sides.items())[same:]:
-        grid.add_row("Both" if same else _NAMES[arm], _word(word), Text(one_line(reason)))
+        grid.add_row("Both" if same else ARM_NAMES[arm], _word(word), Text(one_line(reason)))
     return Padding(grid, (0, 0, 0, 4), expand=False)
 
 
 def _print_pass_rates(out: Console, rates: Json) -> None:
-    table = _table("Pass rate by", "", *_NAMES.values())
+    table = plain_table("Pass rate by", "", *ARM_NAMES.values())
     for name, groups in rates.items():
         if len(groups) > _SHOWN_GROUPS:
             table.add_row(Text(one_line(name)), f"{len(groups)} values: see summary.json")
@@ -231,7 +220,7 @@ def _print_totals(out: Console, verification: Verification) -> None:
         for arm in ARMS:
             counts = {name: count for name, count in totals[arm].items() if name != "mean_process_score"}
             parts = [f"{count} {name.replace('_', ' ')}" for name, count in counts.items() if count]
-            out.print(f"{_NAMES[arm] + ':':<12}{', '.join(parts)}")
+            out.print(f"{ARM_NAMES[arm] + ':':<12}{', '.join(parts)}")
         rows = verification.summary["tasks"]
         if compared := sum(
             row["criteria"] for row in rows if all(row[arm]["status"] == "scored" for arm in ARMS)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import cast
@@ -23,10 +23,11 @@ from webwitness_verifier.model_judge.inquiry import together
 from webwitness_verifier.model_judge.judge import ModelJudge
 from webwitness_verifier.model_judge.settings import JudgeSettings
 from webwitness_verifier.model_judge.sharing import SharingModel
+from webwitness_verifier.outcomes import UNFINISHED
 from webwitness_verifier.pipeline import Judge, judge_arm
 from webwitness_verifier.results import PREVIOUS, Json
-from webwitness_verifier.run_batches import JudgingWorker, Report, Spending, model_identity, plan_jobs
-from webwitness_verifier.run_results import UNFINISHED, RunResults
+from webwitness_verifier.run_batches import JobReport, JudgingWorker, Spending, model_identity, plan_jobs
+from webwitness_verifier.run_results import RunResults
 from webwitness_verifier.summary import write_summary
 from webwitness_verifier.verdicts import Judgement
 
@@ -42,7 +43,7 @@ class Verification:
     """By run of this call and arm: `judged`, `reused`, `replaced: ` and why, `error` or `pending`."""
     problems: tuple[str, ...]
     """One line for each bad input."""
-    spending: Spending = field(default_factory=Spending)
+    spending: Spending
 
     @property
     def rows(self) -> dict[str, Json]:
@@ -80,7 +81,7 @@ def verify_runs(
     judge_settings: JudgeSettings | None = None,
     model_settings: ModelSettings | None = None,
     batch: Batch | None = None,
-    progress: Callable[[str], object] = lambda message: None,
+    progress: Callable[[str], object] | None = None,
 ) -> Verification:
     """Judge each run twice against its frozen rubric, and write the results to `out`.
 
@@ -95,7 +96,7 @@ def verify_runs(
         ended = list(zip(jobs, reports, strict=True))
         refused = {job.folder.name: report.problem for job, report in ended if report.problem}
         for name in refused:
-            if _withdraw(out / name):
+            if _withdraw(out / name) and progress:
                 progress(f"{name}: its earlier results were moved to {out / name / PREVIOUS}")
         summary, unreadable = write_summary(
             out, {job.folder.name for job, report in ended if report.work}, refused
@@ -148,7 +149,7 @@ class VerifyWorker(JudgingWorker):
             stored.begin()
             await together(*(verify_arm(stored, evidence) for evidence in stored.due))
         except InputError as error:
-            return self.outcome("refused", (), Report(problem=str(error)))
+            return self.outcome("refused", (), JobReport(problem=str(error)))
         return self._finish(job, stored)
 
     def fail(self, job: Job, reason: str) -> Outcome:
@@ -159,7 +160,7 @@ class VerifyWorker(JudgingWorker):
                 stored.add(evidence.arm, Judgement("error", reason=f"It was not judged: {reason}"))
             return self._finish(job, stored)
         except (InputError, OSError):
-            return self.outcome("refused", (), Report(problem=f"{job.name}: {reason}"))
+            return self.outcome("refused", (), JobReport(problem=f"{job.name}: {reason}"))
 
     def _finish(self, job: Job, stored: RunResults) -> Outcome:
         stored.finish()
@@ -170,7 +171,7 @@ class VerifyWorker(JudgingWorker):
         )
         same = work["screenshot"] == work["dom"]
         line = f"both arms {work['dom']}" if same else "; ".join(f"{arm} {work[arm]}" for arm in ARMS)
-        return self.outcome(status, [f"{job.name}: {line}"], Report(work))
+        return self.outcome(status, [f"{job.name}: {line}"], JobReport(work))
 
 
 def _known_judge(judge: str | Judge) -> Judge | None:

@@ -8,10 +8,10 @@ from pathlib import Path
 from webwitness.errors import InputError
 from webwitness.locks import lock_folder
 from webwitness.runs import Run
-from webwitness_verifier import results
 from webwitness_verifier.audit.criteria import RunAudit
 from webwitness_verifier.evidence import ARMS
-from webwitness_verifier.results import Json
+from webwitness_verifier.outcomes import UNFINISHED
+from webwitness_verifier.results import FORMAT_VERSION, Json, refuse_newer_file, sealed, store
 from webwitness_verifier.review import AUDIT_FILE, TaskResult, open_results
 from webwitness_verifier.summary import write_summary
 
@@ -33,19 +33,17 @@ class Audit:
 
     @property
     def exit_code(self) -> int:
-        unfinished = any(
-            self.summary["totals"][arm][status] for arm in ARMS for status in ("error", "pending")
-        )
+        unfinished = any(self.summary["totals"][arm][status] for arm in ARMS for status in UNFINISHED)
         return 2 if self.problems else int(unfinished)
 
 
-def audit_results(folder: str | Path, *, progress: Callable[[str], object] = lambda message: None) -> Audit:
+def audit_results(results: str | Path, *, progress: Callable[[str], object] | None = None) -> Audit:
     """Write each task's audit.json, and the totals into summary.json. It needs no browser and no model.
 
     A task that cannot be audited is listed in `problems`. InputError means that nothing was done.
     """
-    stored = open_results(folder)
-    results.refuse_newer_file(stored.folder / "summary.json")
+    stored = open_results(results)
+    refuse_newer_file(stored.folder / "summary.json")
     refused: dict[str, str] = {}
     warnings: list[str] = []
     with lock_folder(stored.folder):
@@ -57,7 +55,7 @@ def audit_results(folder: str | Path, *, progress: Callable[[str], object] = lam
                 refused[path.name] = str(error)
             else:
                 warnings += (f"{path.name}: {warning}" for warning in audit["warnings"])
-            if time.monotonic() - spoken > _PROGRESS_SECONDS:
+            if progress and time.monotonic() - spoken > _PROGRESS_SECONDS:
                 spoken = time.monotonic()
                 progress(f"[{number}/{len(stored.task_folders)}] {path.name}")
         done = {path.name for path in stored.task_folders} - refused.keys()
@@ -67,12 +65,12 @@ def audit_results(folder: str | Path, *, progress: Callable[[str], object] = lam
 
 def _audit_task(task: TaskResult) -> Json:
     path = task.folder / AUDIT_FILE
-    results.refuse_newer_file(path)
+    refuse_newer_file(path)
     run, scope = task.run(), task.comparison["dom_scope"]
     warnings = _check_files(run)
-    audit = results.sealed(
+    audit = sealed(
         {
-            "format_version": results.FORMAT_VERSION,
+            "format_version": FORMAT_VERSION,
             "task_id": task.task_id,
             "comparison_sha256": task.comparison["sha256"],
             "dom_scope": scope,
@@ -80,7 +78,7 @@ def _audit_task(task: TaskResult) -> Json:
             "warnings": warnings,
         }
     )
-    results.store(path, audit)
+    store(path, audit)
     return audit
 
 

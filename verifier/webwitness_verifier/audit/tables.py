@@ -3,31 +3,28 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from rich import box
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
 from webwitness.runs import run_name
-from webwitness.terminal import console, one_line
+from webwitness.terminal import one_line
 from webwitness_verifier.audit.auditing import Audit
 from webwitness_verifier.audit.findings import FINDINGS, LOSSES, MEANINGS, MISTAKES
 from webwitness_verifier.evidence import ARMS
+from webwitness_verifier.printing import ARM_NAMES, narrow_console, plain_table
 from webwitness_verifier.results import Json
 from webwitness_verifier.review import TaskResult, open_results
 
-_WIDTH = 100
 _LISTED = 12
-_ARMS = {"screenshot": "Screenshot", "dom": "DOM"}
 _FORMATS = {"screenshot": "Screenshot", "dom_page": "DOM, whole page", "dom_viewport": "DOM, viewport"}
 _STYLES = {"lost": "red", "missed": "yellow", "undetermined": "magenta", "used": "green"}
 
 
-def print_audit(audit: Audit, explain: bool = False) -> None:
+def print_audit(audit: Audit, *, explain: bool = False) -> None:
     """Print the totals, and the first criteria on which the arms disagree. `explain` lists all findings."""
-    out = console()
-    out.width = min(out.width, _WIDTH)
+    out = narrow_console()
     if totals := audit.summary.get("audit"):
         _print_criteria(out, audit, explain)
         both = [totals["automatic"], *([totals["corrected"]] if totals["corrections"]["applied"] else [])]
@@ -40,15 +37,8 @@ def print_audit(audit: Audit, explain: bool = False) -> None:
     out.print(f"Results: {one_line(audit.folder)}", soft_wrap=True)
 
 
-def _table(*headings: str) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for heading in headings:
-        table.add_column(heading, overflow="fold")
-    return table
-
-
 def _loss_table(both: list[Json]) -> Table:
-    table = _table("Evidence lost", *_FORMATS.values())
+    table = plain_table("Evidence lost", *_FORMATS.values())
     for totals, suffix in zip(both, ("", ", corrected"), strict=False):
         for key, title in (("lost", "All causes"), ("lost_without_url", "Without url")):
             rates = [totals["loss"][name][key] for name in _FORMATS]
@@ -71,7 +61,7 @@ def _loss_table(both: list[Json]) -> Table:
 
 
 def _findings_table(both: list[Json]) -> Table:
-    table = _table("Finding", *_ARMS.values(), "")
+    table = plain_table("Finding", *ARM_NAMES.values(), "")
     for finding in FINDINGS:
         counts = [[totals["findings"][arm][finding] for totals in both] for arm in ARMS]
         if finding != "not_recorded" or any(map(any, counts)):
@@ -109,7 +99,7 @@ def _print_corrections(out: Console, totals: Json) -> None:
             names = [name for name in ("pass", "fail", "undecided") if before[name] != after[name]]
             if names:
                 changes = ", ".join(f"{name} {before[name]} → {after[name]}" for name in names)
-                out.print(f"{_ARMS[arm]} outcomes: {changes}")
+                out.print(f"{ARM_NAMES[arm]} outcomes: {changes}")
     for row in totals["corrections"]["stale"]:
         name = run_name(row["task_id"], row.get("repeat", 1))
         line = f"Stale correction, not applied: {name}, {row['criterion']}, {row['arm']}: {row['note']}."
@@ -134,7 +124,9 @@ def _print_criteria(out: Console, audit: Audit, explain: bool) -> None:
         grid.add_column(width=len("unverifiable"), overflow="fold")
         grid.add_column(overflow="fold")
         for arm in ARMS:
-            grid.add_row(_ARMS[arm], (row[arm]["verdict"] or "none").replace("_", " "), _finding(row[arm]))
+            grid.add_row(
+                ARM_NAMES[arm], (row[arm]["verdict"] or "none").replace("_", " "), _finding(row[arm])
+            )
         out.print(Padding(grid, (0, 0, 1, 2), expand=False))
     if next(rows, None):
         out.print("There are more: --explain shows them all, and so does `webwitness report`.\n")

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from statistics import fmean
 
 import numpy as np
 
@@ -10,9 +9,9 @@ from webwitness_verifier.audit.findings import FINDINGS, LOSSES, MISTAKES
 from webwitness_verifier.corrections import Correction, standing
 from webwitness_verifier.evidence import ARMS, Arm
 from webwitness_verifier.intervals import wilson
+from webwitness_verifier.outcomes import outcome_totals
 from webwitness_verifier.results import Json
 from webwitness_verifier.review import TaskResult
-from webwitness_verifier.summary import OUTCOMES
 
 FORMATS: dict[str, Arm] = {"screenshot": "screenshot", "dom_page": "dom", "dom_viewport": "dom"}
 RESAMPLES = 2000
@@ -60,8 +59,7 @@ class _Tally:
     def __init__(self) -> None:
         # A task's repeats share its pages and its rubric, so they are drawn together.
         self._by_task: dict[str, Counter[Key]] = defaultdict(Counter)
-        self._outcomes: Counter[Key] = Counter()
-        self._scores: dict[Arm, list[float]] = {arm: [] for arm in ARMS}
+        self._sides: dict[Arm, list[Json]] = {arm: [] for arm in ARMS}
 
     def add(self, task: TaskResult, corrected: bool) -> None:
         counts = self._by_task[task.task_id]
@@ -73,12 +71,7 @@ class _Tally:
                 if cause:
                     counts[name, cause] += 1
         for arm in ARMS:
-            side = task.corrected_score(arm) if corrected else task.comparison[arm]
-            self._outcomes[
-                arm, OUTCOMES[side["outcome"]] if side["status"] == "scored" else side["status"]
-            ] += 1
-            if side["process_score"] is not None:
-                self._scores[arm].append(side["process_score"])
+            self._sides[arm].append(task.corrected_score(arm) if corrected else task.comparison[arm])
 
     def totals(self) -> Json:
         rates = _Rates(list(self._by_task.values()))
@@ -100,16 +93,7 @@ class _Tally:
                 }
                 for arm in ARMS
             },
-            "outcomes": {
-                arm: {
-                    **{
-                        name: self._outcomes[arm, name]
-                        for name in (*OUTCOMES.values(), "error", "pending", "no_evidence")
-                    },
-                    "mean_process_score": fmean(self._scores[arm]) if self._scores[arm] else None,
-                }
-                for arm in ARMS
-            },
+            "outcomes": {arm: outcome_totals(self._sides[arm]) for arm in ARMS},
         }
 
 

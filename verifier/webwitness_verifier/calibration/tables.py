@@ -1,13 +1,12 @@
 """Showing a calibration in the terminal."""
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
 
 from webwitness.terminal import console, one_line
+from webwitness_verifier.printing import ARM_NAMES, plain_table
 from webwitness_verifier.results import Json
 
-_ARMS = {"screenshot": "Screenshot", "dom": "DOM", "answer_only": "Answer only"}
+_ARMS = {**ARM_NAMES, "answer_only": "Answer only"}
 _FIGURES = {
     "agreement": "Agreement",
     "kappa": "Kappa",
@@ -41,7 +40,7 @@ def print_calibration(calibration: Json) -> None:
 
 
 def _print_level(out: Console, title: str, arms: dict[str, Json]) -> None:
-    table = Table(title, *arms, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table = plain_table(title, *arms)
     totals = (
         f"{arm['compared']} of {arm['compared'] + sum(arm['left_out'].values())}" for arm in arms.values()
     )

@@ -30,7 +30,7 @@ def audit(results: Path, explain: bool, as_json: bool) -> None:
     if as_json:
         print_json({**done.summary, "problems": done.problems, "warnings": done.warnings})
     else:
-        print_audit(done, explain)
+        print_audit(done, explain=explain)
     for warning in done.warnings:
         print_progress(f"Warning: {warning}")
     for problem in done.problems:

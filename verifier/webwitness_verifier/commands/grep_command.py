@@ -36,7 +36,7 @@ def grep(
     from webwitness_verifier import grep_runs
 
     problems: list[str] = []
-    matches = grep_runs(pattern, runs, literal=literal, ocr=ocr, problem=problems.append)
+    matches = grep_runs(pattern, runs, literal=literal, ocr=ocr, on_problem=problems.append)
     if as_json:
         print_json({"matches": [asdict(match) for match in matches], "problems": problems})
     else:

@@ -71,7 +71,7 @@ def draft(
     batch = Batch(limit=limit, task_ids=read_ids(task_ids_file) if task_ids_file else None)
     chosen = batch.select(read_tasks(tasks, url=url, split=split), lambda task: task.id, tasks)
     done = draft_rubrics(
-        chosen, out, model=model, model_settings=model_settings, progress=lambda item: _show(item, as_json)
+        chosen, out, model=model, model_settings=model_settings, on_rubric=lambda item: _show(item, as_json)
     )
     if done.usage.calls:
         print_progress(f"Used {done.usage}.")

@@ -95,7 +95,7 @@ def verify(
         "batch": batch,
     }
     if dry_run or not out:
-        estimate = verifier.estimate_verification(runs, rubrics, out, dom_scope=dom_scope, **settings)
+        estimate = verifier.estimate_verification(runs, rubrics, out=out, dom_scope=dom_scope, **settings)
         print_json(estimate.to_json()) if as_json else tables.print_estimate(estimate)
         return _end(estimate.problems, 2 if estimate.problems else 0)
     done = (
@@ -106,7 +106,7 @@ def verify(
     if as_json:
         print_json({**done.summary, "work": done.work, "problems": done.problems, **done.spending.to_json()})
     elif isinstance(done, verifier.Verification):
-        tables.print_verification(done, explain)
+        tables.print_verification(done, explain=explain)
     else:
         tables.print_answers(done)
     return _end(done.problems, done.exit_code)

@@ -47,9 +47,12 @@ def draft_rubrics(
     *,
     model: str,
     model_settings: ModelSettings | None = None,
-    progress: Callable[[NewRubric], object] = lambda rubric: None,
+    on_rubric: Callable[[NewRubric], object] | None = None,
 ) -> Drafts:
-    """Write an unfrozen rubric for each task that has none in `out`. No file is ever replaced."""
+    """Write an unfrozen rubric for each task that has none in `out`. No file is ever replaced.
+
+    `on_rubric` is called with each of the returned `rubrics` as soon as it is done.
+    """
     chosen = read_tasks(tasks) if isinstance(tasks, str | Path) else tasks
     folder = Path(out)
     Spec.parse(model)
@@ -67,7 +70,8 @@ def draft_rubrics(
                         done = await _draft(task, folder, writer)
                     else:
                         done = NewRubric(task.id, "kept", kept[task.id])
-                progress(done)
+                if on_rubric:
+                    on_rubric(done)
                 return done
 
             return Drafts(await asyncio.gather(*map(one, chosen)), models.usage)

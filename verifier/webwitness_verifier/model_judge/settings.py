@@ -10,6 +10,8 @@ _SMALLEST_CONTEXT = 4000
 
 @dataclass(frozen=True, kw_only=True)
 class JudgeSettings:
+    """How a model judge works. The local judge has no settings."""
+
     profile: Literal["lean", "faithful"] = "lean"
     votes: int = 1
     context_tokens: int = 100_000

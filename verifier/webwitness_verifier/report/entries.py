@@ -11,6 +11,7 @@ from webwitness.files import read_bytes, sha256
 from webwitness.runs import Run, open_run
 from webwitness.tasks import folder_name
 from webwitness_verifier.evidence import ARMS
+from webwitness_verifier.outcomes import UNFINISHED
 from webwitness_verifier.results import Json, read_result
 from webwitness_verifier.review import Results, TaskResult, open_results, read_sealed
 from webwitness_verifier.rubrics import Criterion
@@ -55,7 +56,7 @@ class Entry:
     @property
     def unfinished(self) -> bool:
         judged = [*(self.task.comparison[arm] for arm in ARMS if self.task), self.answer_only]
-        return any(result["status"] in ("error", "pending") for result in judged if result)
+        return any(result["status"] in UNFINISHED for result in judged if result)
 
     def tags(self) -> list[str]:
         """The filters of the task table that this entry passes."""

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from webwitness_verifier.evidence import ARMS
+from webwitness_verifier.outcomes import outcome_word
 from webwitness_verifier.pass_rates import pass_rates
 from webwitness_verifier.report.entries import Entry
 from webwitness_verifier.results import Json
-from webwitness_verifier.summary import OUTCOMES
 
 
 class Tally:
@@ -51,12 +51,8 @@ class Tally:
             self.judges.add(task.comparison["judge"])
             self.scopes.add(task.comparison["dom_scope"])
             for arm in ARMS:
-                self.outcomes[arm][_outcome(task.comparison[arm])] += 1
-                self.corrected[arm][_outcome(task.corrected_score(arm))] += 1
+                self.outcomes[arm][outcome_word(task.comparison[arm])] += 1
+                self.corrected[arm][outcome_word(task.corrected_score(arm))] += 1
         if entry.answer_only:
             self.judges.add(entry.answer_only["inputs"]["judge"]["name"])
-            self.outcomes["answer"][_outcome(entry.answer_only)] += 1
-
-
-def _outcome(result: Json) -> str:
-    return OUTCOMES[result["outcome"]] if result["status"] == "scored" else str(result["status"])
+            self.outcomes["answer"][outcome_word(entry.answer_only)] += 1

@@ -60,14 +60,14 @@ def write_report(
     bundle: str | Path | None = None,
     tasks: Sequence[str] = (),
     audit: bool = True,
-    progress: Progress = lambda message: None,
+    progress: Progress | None = None,
 ) -> Report:
     """Write report.html and criteria.csv into `results`, or else one `bundle` (.html or .zip) to send.
 
     `tasks` narrows a bundle by id or shell pattern. With `audit`, results that lack an audit get one first.
     A bad file is listed in `problems` and the rest is shown. InputError means that no report was written.
     """
-    folder = Path(results)
+    folder, progress = Path(results), progress or (lambda line: None)
     if tasks and bundle is None:
         raise InputError("--task needs --bundle: report.html always holds every task")
     destination = Beside(folder) if bundle is None else bundle_destination(Path(bundle))
