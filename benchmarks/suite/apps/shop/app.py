@@ -1,32 +1,9 @@
 """django-oscar's storefront and dashboard, as an outdoor shop. Tasks begin signed in as its owner."""
 
-import re
-from pathlib import Path
-
-from benchmarks.suite.application import Application
+from benchmarks.suite.django_site import DjangoSite
 
 
-class App(Application):
+class App(DjangoSite):
     title = "django-oscar"
     kind = "shop"
-    request_line = re.compile(r'"(?P<method>[A-Z]+) (?P<path>\S+) HTTP/[\d.]+" (?P<status>\d+)')
     ready_path = "/catalogue/"
-
-    def seed(self, data: Path) -> None:
-        self.run(data, self.program("python"), "-m", "seed")
-        self._session = (data / "session.txt").read_text()
-
-    def command(self, data: Path, port: int) -> list[str | Path]:
-        return [self.program("python"), "-m", "django", "runserver", "--noreload", "--insecure", str(port)]
-
-    def variables(self, data: Path) -> dict[str, str]:
-        return {
-            "DJANGO_SETTINGS_MODULE": "settings",
-            "PYTHONPATH": str(self.folder / "site"),
-            "SHOP_DATA": str(data),
-        }
-
-    def login(self, url: str) -> dict:
-        cookie = {"name": "sessionid", "value": self._session, "domain": "127.0.0.1", "path": "/"}
-        flags = {"expires": -1, "httpOnly": True, "secure": False, "sameSite": "Lax"}
-        return {"cookies": [{**cookie, **flags}], "origins": []}

@@ -4,7 +4,7 @@ from pathlib import Path
 import oscar
 from oscar.defaults import *  # noqa: F403
 
-DATA = Path(os.environ["SHOP_DATA"])
+DATA = Path(os.environ["SITE_DATA"])
 
 SECRET_KEY = "a throwaway for a shop on loopback"
 ALLOWED_HOSTS = ["127.0.0.1"]
