@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from webwitness.batches.jobs import Job, Outcome
 from webwitness.batches.settings import Batch
 from webwitness.errors import InputError
-from webwitness.files import json_sha256, read_bytes, sha256
+from webwitness.files import json_sha256
 from webwitness.locks import lock_folder
 from webwitness.models import Model, ModelError, ModelSettings, Pending
 from webwitness.runs import Run, open_run
@@ -22,7 +22,7 @@ from webwitness_verifier.model_judge.stages import stage
 from webwitness_verifier.outcomes import UNFINISHED, outcome_word
 from webwitness_verifier.results import Json
 from webwitness_verifier.run_batches import JobReport, JudgingWorker, Spending, model_identity, plan_jobs
-from webwitness_verifier.run_results import find_reusable, locate_run, retire
+from webwitness_verifier.run_results import find_reusable, retire
 
 FILE = "answer_only.json"
 SUMMARY = "answer_only_summary.json"
@@ -118,7 +118,11 @@ class AnswerWorker(JudgingWorker):
 
     def _store(self, job: Job, run: Run, verdict: Json, work: str) -> Outcome:
         head = {"format_version": results.FORMAT_VERSION, "task_id": run.task.id, "repeat": run.repeat}
-        places = {"run_status": run.status, "inputs": self._inputs(run), "run": locate_run(run, job.folder)}
+        places = {
+            "run_status": run.status,
+            "inputs": self._inputs(run),
+            "run": results.locate_run(run, job.folder),
+        }
         results.store(job.folder / FILE, results.sealed({**head, **verdict, **places}))
         work = verdict["status"] if verdict["status"] in UNFINISHED else work
         return self.outcome(work.partition(":")[0], [f"{job.name}: {work}"], JobReport(work))
@@ -148,10 +152,7 @@ def _write_summary(out: Path) -> Json:
         name = unquote(path.parent.name)
         try:
             result = results.read_result(path, "answer_only")
-            if (
-                sha256(read_bytes(path.parent / result["run"]["path"] / "run.json"))
-                != result["run"]["sha256"]
-            ):
+            if results.run_has_changed(path.parent, result):
                 raise InputError("its run has changed since it was judged")
         except InputError as error:
             left_out.append({"name": name, "reason": str(error)})

@@ -21,7 +21,7 @@ from webwitness_verifier.corrections import (
 from webwitness_verifier.evidence import Arm
 from webwitness_verifier.results import Json
 from webwitness_verifier.review import Results, TaskResult, open_results
-from webwitness_verifier.summary import write_summary
+from webwitness_verifier.summary import read_left_out, write_summary
 
 
 def add_correction(
@@ -73,7 +73,7 @@ def add_correction(
         write_json(
             (stored.folder / FILE).resolve(), {"format_version": FORMAT_VERSION, "corrections": corrections}
         )
-        write_summary(stored.folder, set(), {})
+        write_summary(stored.folder, set(), read_left_out(stored.folder))
     return correction.to_json()
 
 

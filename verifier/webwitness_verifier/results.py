@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from webwitness.errors import InputError
-from webwitness.files import json_sha256, read_json, write_json
+from webwitness.files import json_sha256, read_bytes, read_json, sha256, write_json
 from webwitness.runs import Run
 from webwitness.schema import check_format_version, load_schema, validate
 from webwitness_verifier.evidence import ARMS, Arm
@@ -74,13 +74,23 @@ def set_aside(folder: Path, names: Sequence[str] = TASK_FILES) -> bool:
     return bool(paths)
 
 
-def locate(path: Path, sha256: str, folder: Path) -> Json:
+def locate(path: Path, digest: str, folder: Path) -> Json:
     """How a result in `folder` finds one of its inputs."""
     try:
         relative = os.path.relpath(path.resolve(), folder.resolve())
     except ValueError:  # Windows has no relative path to another drive.
         relative = os.fspath(path.resolve())
-    return {"path": Path(relative).as_posix(), "sha256": sha256}
+    return {"path": Path(relative).as_posix(), "sha256": digest}
+
+
+def locate_run(run: Run, folder: Path) -> Json:
+    return locate(run.folder, sha256(read_bytes(run.folder / "run.json")), folder)
+
+
+def run_has_changed(folder: Path, result: Json) -> bool:
+    """False if the run is missing. Results are kept and sent without their runs, and still hold."""
+    path, digest = folder / str(result["run"]["path"]) / "run.json", str(result["run"]["sha256"])
+    return path.exists() and sha256(read_bytes(path)) != digest
 
 
 def arm_result(arm: Arm, rubric: Rubric, inputs: Json, judgement: Judgement) -> Json:

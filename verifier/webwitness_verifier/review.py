@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from webwitness.errors import InputError
-from webwitness.files import read_bytes, read_json, sha256
+from webwitness.files import read_json
 from webwitness.runs import Run, open_run, run_name
 from webwitness.schema import check_format_version
 from webwitness_verifier import results
@@ -24,6 +24,10 @@ from webwitness_verifier.rubrics import Rubric, read_frozen_rubric
 AUDIT_FILE = "audit.json"
 
 
+class MissingRunError(InputError):
+    """The run is not where its result says. That voids nothing, unlike a run that has changed."""
+
+
 @dataclass(frozen=True)
 class TaskResult:
     folder: Path
@@ -38,6 +42,10 @@ class TaskResult:
     def name(self) -> str:
         """The task's id as a folder's name, with `@2` and so on for a repeat."""
         return run_name(self.task_id, self.comparison.get("repeat", 1))
+
+    @property
+    def rubric_path(self) -> Path:
+        return (self.folder / str(self.comparison["rubric"]["path"])).resolve()
 
     @cached_property
     def audit(self) -> Json | None:
@@ -70,24 +78,15 @@ class TaskResult:
 
     def run(self) -> Run:
         """Raises InputError if the run is missing, or is not the one that was verified."""
-        folder = self._input("run")
-        if not (folder / "run.json").exists():
-            raise InputError(f"{folder}: the run of task {self.task_id!r} is missing")
-        if sha256(read_bytes(folder / "run.json")) != self.comparison["run"]["sha256"]:
-            raise InputError(f"{folder}: the run has changed since it was verified; verify again")
-        return open_run(folder)
+        return run_of(self.folder, self.comparison)
 
     def rubric(self) -> Rubric:
         """Raises InputError if the rubric is missing, or is not the one that was used."""
-        path = self._input("rubric")
+        path = self.rubric_path
         rubric = read_frozen_rubric(path)
         if rubric.sha256 != self.comparison["rubric"]["sha256"]:
             raise InputError(f"{path}: the rubric has changed since it was used; verify again")
         return rubric
-
-    def _input(self, name: str) -> Path:
-        path: Path = (self.folder / self.comparison[name]["path"]).resolve()
-        return path
 
 
 @dataclass(frozen=True)
@@ -121,6 +120,24 @@ def open_results(folder: str | Path) -> Results:
             f"{folder}: holds no results (no <task id>/comparison.json); run `webwitness verify`"
         )
     return Results(folder, read_corrections(folder), task_folders)
+
+
+def run_of(folder: Path, result: Json) -> Run:
+    """The run that a result in `folder` judges. Raises InputError if it is missing or has changed."""
+    path = (folder / result["run"]["path"]).resolve()
+    if not (path / "run.json").exists():
+        raise MissingRunError(f"{path}: the run of task {result['task_id']!r} is missing")
+    if results.run_has_changed(folder, result):
+        raise InputError(f"{path}: the run has changed since it was verified; verify again")
+    return open_run(path)
+
+
+def missing_runs(errors: Sequence[str]) -> list[str]:
+    """One line for them all, since a folder may lack thousands."""
+    if not errors:
+        return []
+    others = {1: "", 2: ", and so is 1 more"}.get(len(errors), f", and so are {len(errors) - 1:,} more")
+    return [f"{errors[0]}{others}; the stored verdicts and findings still count"]
 
 
 def read_sealed(path: Path) -> Json:

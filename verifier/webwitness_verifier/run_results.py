@@ -6,7 +6,7 @@ from pathlib import Path
 
 from webwitness.batches.threads import checkpoint
 from webwitness.errors import InputError
-from webwitness.files import read_bytes, read_json, sha256
+from webwitness.files import read_json
 from webwitness.runs import Run
 from webwitness_verifier import results
 from webwitness_verifier.evidence import ARMS, Arm, Case, Evidence, Scope, open_evidence
@@ -44,7 +44,7 @@ class RunResults:
         self._folder = folder
         self._inputs: dict[Arm, Json] = {}
         self._places = {
-            "run": locate_run(run, folder),
+            "run": results.locate_run(run, folder),
             "rubric": results.locate(rubric_file, rubric.sha256, folder),
         }
         for arm in ARMS:
@@ -76,10 +76,6 @@ class RunResults:
         checkpoint()
         self.arms[arm] = results.sealed({**result, **self._places})
         results.store(self._folder / f"{arm}.json", self.arms[arm])
-
-
-def locate_run(run: Run, folder: Path) -> Json:
-    return results.locate(run.folder, sha256(read_bytes(run.folder / "run.json")), folder)
 
 
 def find_reusable(path: Path, schema: str, inputs: Json) -> tuple[Json | None, str]:

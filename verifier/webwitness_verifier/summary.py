@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from webwitness.errors import InputError
-from webwitness.files import read_bytes, sha256
 from webwitness_verifier import results
 from webwitness_verifier.corrections import read_corrections
 from webwitness_verifier.evidence import ARMS
@@ -65,6 +64,16 @@ def write_summary(out: Path, verified: Set[str], refused: Mapping[str, str]) -> 
     return summary, unreadable
 
 
+def read_left_out(out: Path) -> dict[str, str]:
+    """Why summary.json leaves tasks out, by folder name. A task that was refused may have no folder."""
+    try:
+        rows = results.read_result(out / "summary.json", "summary")["left_out"]
+    except InputError:  # Every figure comes from the tasks' own files, so nothing needs a summary.
+        return {}
+    folders = {unquote(path.name): path.name for path in out.iterdir()}
+    return {folders.get(row["task_id"]) or quote(row["task_id"], safe=" @"): row["reason"] for row in rows}
+
+
 def _audit(out: Path, folders: list[Path], unreadable: list[str]) -> Json | None:
     """Counted anew from the audits that still hold, so that the totals are never stale."""
     if not any((folder / AUDIT_FILE).exists() for folder in folders):
@@ -94,11 +103,12 @@ def _audit(out: Path, folders: list[Path], unreadable: list[str]) -> Json | None
 
 
 def _out_of_date(folder: Path, comparison: Json) -> str | None:
-    run, rubric = comparison["run"], comparison["rubric"]
+    run, rubric = (folder / comparison[name]["path"] for name in ("run", "rubric"))
     try:
-        if sha256(read_bytes(folder / run["path"] / "run.json")) != run["sha256"]:
+        if results.run_has_changed(folder, comparison):
             return "its run has changed since it was verified"
-        if read_frozen_rubric(folder / rubric["path"]).sha256 != rubric["sha256"]:
+        sent_alone = not (run / "run.json").exists() and not rubric.exists()
+        if not sent_alone and read_frozen_rubric(rubric).sha256 != comparison["rubric"]["sha256"]:
             return "its rubric has changed since it was verified"
     except InputError as error:
         return str(error)

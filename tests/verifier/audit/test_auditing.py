@@ -8,6 +8,7 @@ import pytest
 
 from webwitness.schema import load_schema, validate
 from webwitness_recorder.observer import Observer
+from webwitness_verifier import add_correction
 
 FINDINGS = {
     "fare": ("used", "used"),
@@ -158,7 +159,6 @@ def test_a_fact_in_a_state_without_a_screenshot_is_not_a_screenshots_loss(desk):
 @pytest.mark.parametrize(
     ("path", "message"),
     [
-        ("runs/one", "the run of task 'one' is missing"),
         ("rubrics/one.json", "no such file"),
         ("results/one/dom.json", "no such file"),
         ("runs/one/states/000/observation.txt", "no such file"),
@@ -167,7 +167,7 @@ def test_a_fact_in_a_state_without_a_screenshot_is_not_a_screenshots_loss(desk):
 def test_a_missing_input_is_named_and_the_rest_is_audited(desk, path, message):
     desk.add("two")
     desk.verify()
-    shutil.rmtree(path) if Path(path).is_dir() else Path(path).unlink()
+    Path(path).unlink()
     (error,) = [
         line for line in desk.command("audit", "results", code=2).stderr.splitlines() if "Error" in line
     ]
@@ -175,6 +175,46 @@ def test_a_missing_input_is_named_and_the_rest_is_audited(desk, path, message):
     assert Path(path).name in error
     assert desk.totals()["tasks"] == 1
     assert [row["task_id"] for row in desk.read("results/summary.json")["left_out"]] == ["one"]
+
+
+@pytest.mark.parametrize("gone", [["runs/two", "runs/three"], ["runs", "rubrics"]])
+def test_results_without_their_runs_get_one_error_and_keep_their_totals(desk, gone):
+    desk.add("two")
+    desk.add("three")
+    desk.audit()
+    summary = desk.read("results/summary.json")
+    for path in gone:
+        shutil.rmtree(path)
+
+    for command in ("audit", "report"):
+        (error,) = desk.command(command, "results", code=2).stderr.splitlines()
+        assert ("is missing, and so is 1 more" if "runs/two" in gone else "and so are 2 more") in error
+        assert desk.read("results/summary.json") == summary
+    add_correction("results", "two", "bags", "dom", by="Ada", reason="Seen.", finding="absent")
+    assert (desk.totals()["tasks"], desk.totals()["corrections"]["applied"]) == (3, 1)
+
+
+def test_a_result_without_its_run_is_left_out_once_its_rubric_changes(desk):
+    desk.add("two")
+    desk.audit()
+    shutil.rmtree("runs/two")
+    desk.verify()
+    assert desk.totals()["tasks"] == 2
+    desk.rubric("two", {"bags": [BAGS]})
+    desk.verify()
+    assert desk.totals()["tasks"] == 1
+
+
+def test_what_verify_refused_stays_in_the_summary_through_an_audit_and_a_correction(desk):
+    desk.add("two")
+    Path("rubrics/two.json").unlink()
+    desk.command("verify", "runs", "--rubrics", "rubrics", "--out", "results", code=2)
+    (refused,) = desk.read("results/summary.json")["left_out"]
+
+    assert "the rubric of task 'two' is missing" in desk.command("report", "results", code=2).stderr
+    add_correction("results", "one", "bags", "dom", by="Ada", reason="Seen.", finding="absent")
+
+    assert desk.read("results/summary.json")["left_out"] == [refused]
 
 
 def test_a_run_that_changed_since_verify_is_refused(desk):

@@ -11,7 +11,18 @@ import pytest
 from PIL import Image, ImageChops
 from playwright.async_api import expect
 
-from tests.verifier.report.cases import MARKUP, ODD_ID, csv_rows, listed, run, shows_picture, side
+from tests.verifier.cases import write_rubric
+from tests.verifier.report.cases import (
+    MARKUP,
+    ODD_ID,
+    criterion,
+    csv_rows,
+    listed,
+    run,
+    shows_picture,
+    side,
+    text,
+)
 from webwitness.cells import as_cell
 from webwitness.tasks import folder_name
 from webwitness_verifier import add_correction, audit_results, write_report
@@ -106,7 +117,7 @@ async def test_each_missing_or_damaged_file_is_named_and_the_rest_is_shown(folde
     assert result.exit_code == 2
     errors = result.stderr.splitlines()
     for error, part in zip(
-        errors, ["not valid JSON", "'scrolled' is missing", "shop.json", "hash"], strict=True
+        errors, ["not valid JSON", "shop.json", "hash", "'scrolled' is missing"], strict=True
     ):
         assert part in error
     assert str(folder) not in (folder / "results/report.html").read_text("utf-8")
@@ -128,6 +139,7 @@ async def test_a_task_that_the_summary_leaves_out_is_listed_and_in_no_total(fold
     (folder / "rubrics/plain.json").unlink()
     shutil.rmtree(folder / "results/plain")
     shutil.rmtree(folder / "runs/scrolled")
+    write_rubric(folder / "rubrics", "scrolled", [criterion("other", text("Other"))])
     run("verify", folder / "runs", "--rubrics", folder / "rubrics", "--out", folder / "results")
     lost = json.loads((folder / "results/summary.json").read_bytes())["audit"]["automatic"]["loss"][
         "screenshot"
@@ -252,7 +264,9 @@ def test_results_sent_without_their_runs_keep_their_findings(folder):
     audited = audit_results(folder / "results").summary
     shutil.rmtree(folder / "runs")
 
-    assert len(write_report(folder / "results").problems) == 4
+    (problem,) = write_report(folder / "results").problems
+
+    assert "and so are 3 more" in problem
 
     assert json.loads((folder / "results/summary.json").read_bytes()) == audited
     assert csv_rows(folder / "results/criteria.csv")["shop", "promo"]["dom_cause"] == "pixels_only"

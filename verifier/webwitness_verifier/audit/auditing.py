@@ -12,8 +12,8 @@ from webwitness_verifier.audit.criteria import RunAudit
 from webwitness_verifier.evidence import ARMS
 from webwitness_verifier.outcomes import UNFINISHED
 from webwitness_verifier.results import FORMAT_VERSION, Json, refuse_newer_file, sealed, store
-from webwitness_verifier.review import AUDIT_FILE, TaskResult, open_results
-from webwitness_verifier.summary import write_summary
+from webwitness_verifier.review import AUDIT_FILE, MissingRunError, TaskResult, missing_runs, open_results
+from webwitness_verifier.summary import read_left_out, write_summary
 
 _PROGRESS_SECONDS = 3
 _AIDS = ("layout.json.gz", "reference.html.gz")
@@ -27,7 +27,7 @@ class Audit:
     summary: Json
     """The content of summary.json. Its `audit` is missing if no task could be audited."""
     problems: tuple[str, ...]
-    """One line for each task that could not be audited."""
+    """One line for each task that could not be audited, and one for all whose runs are missing."""
     warnings: tuple[str, ...]
     """One line for each aid that is missing or damaged."""
 
@@ -44,23 +44,27 @@ def audit_results(results: str | Path, *, progress: Callable[[str], object] | No
     """
     stored = open_results(results)
     refuse_newer_file(stored.folder / "summary.json")
+    done: set[str] = set()
     refused: dict[str, str] = {}
+    missing: list[str] = []
     warnings: list[str] = []
     with lock_folder(stored.folder):
         spoken = time.monotonic()
         for number, path in enumerate(stored.task_folders, 1):
             try:
                 audit = _audit_task(stored.task(path))
+            except MissingRunError as error:
+                missing.append(str(error))
             except InputError as error:
                 refused[path.name] = str(error)
             else:
+                done.add(path.name)
                 warnings += (f"{path.name}: {warning}" for warning in audit["warnings"])
             if progress and time.monotonic() - spoken > _PROGRESS_SECONDS:
                 spoken = time.monotonic()
                 progress(f"[{number}/{len(stored.task_folders)}] {path.name}")
-        done = {path.name for path in stored.task_folders} - refused.keys()
-        summary, _ = write_summary(stored.folder, done, refused)
-    return Audit(stored.folder, summary, tuple(refused.values()), tuple(warnings))
+        summary, _ = write_summary(stored.folder, done, read_left_out(stored.folder) | refused)
+    return Audit(stored.folder, summary, (*refused.values(), *missing_runs(missing)), tuple(warnings))
 
 
 def _audit_task(task: TaskResult) -> Json:

@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from webwitness.errors import InputError
-from webwitness.files import read_bytes, sha256
-from webwitness.runs import Run, open_run
+from webwitness.runs import Run
 from webwitness.tasks import folder_name
 from webwitness_verifier.evidence import ARMS
 from webwitness_verifier.outcomes import UNFINISHED
-from webwitness_verifier.results import Json, read_result
-from webwitness_verifier.review import Results, TaskResult, open_results, read_sealed
+from webwitness_verifier.results import Json
+from webwitness_verifier.review import MissingRunError, Results, TaskResult, open_results, read_sealed, run_of
 from webwitness_verifier.rubrics import Criterion
+from webwitness_verifier.summary import read_left_out
 
 _ANSWER_ONLY = "answer_only.json"
 
@@ -30,6 +30,8 @@ class Entry:
     arms: dict[str, Json] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
     """One line for each file that is missing, damaged or changed."""
+    missing_run: str | None = None
+    """The one of them that says so, if the run is missing."""
     refusal: str | None = None
     """Why summary.json left it out."""
 
@@ -98,15 +100,8 @@ def open_folder(folder: Path) -> Results:
 def list_entries(results: Results) -> dict[Path, str | None]:
     """Each attempt's folder, which a refused one may lack, with the reason for a refusal."""
     judged = {*results.task_folders, *(path.parent for path in results.folder.glob(f"*/{_ANSWER_ONLY}"))}
-    folders = {unquote(folder.name): folder for folder in judged}
     entries: dict[Path, str | None] = dict.fromkeys(judged)
-    try:
-        refused = read_result(results.folder / "summary.json", "summary")["left_out"]
-    except InputError:  # Every figure comes from the tasks' own files, so the report needs no summary.
-        refused = []
-    for row in refused:
-        name = row["task_id"]
-        entries[folders.get(name) or results.folder / quote(name, safe=" @")] = row["reason"]
+    entries |= {results.folder / name: why for name, why in read_left_out(results.folder).items()}
     return {folder: entries[folder] for folder in sorted(entries, key=_natural)}
 
 
@@ -123,6 +118,8 @@ def read_entry(results: Results, folder: Path, refusal: str | None) -> Entry:
             read(entry, results)
         except InputError as error:
             entry.problems.append(str(error))
+            if isinstance(error, MissingRunError):
+                entry.missing_run = str(error)
     return entry
 
 
@@ -144,17 +141,13 @@ def _read_answer_only(entry: Entry, _: Results) -> None:
 
 
 def _read_run(entry: Entry, _: Results) -> None:
-    if entry.task:
-        entry.run = entry.task.run()
-    elif entry.answer_only:
-        folder = (entry.folder / entry.answer_only["run"]["path"]).resolve()
-        if sha256(read_bytes(folder / "run.json")) != entry.answer_only["run"]["sha256"]:
-            raise InputError(f"{folder}: the run has changed since it was verified; verify again")
-        entry.run = open_run(folder)
+    if result := entry.task.comparison if entry.task else entry.answer_only:
+        entry.run = run_of(entry.folder, result)
 
 
 def _read_rubric(entry: Entry, _: Results) -> None:
-    if entry.task:
+    # Results that were sent alone lack both, which is one problem.
+    if entry.task and (not entry.missing_run or entry.task.rubric_path.exists()):
         entry.rubric = {criterion.id: criterion for criterion in entry.task.rubric().criteria}
 
 

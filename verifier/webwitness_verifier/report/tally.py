@@ -8,12 +8,14 @@ from webwitness_verifier.outcomes import outcome_word
 from webwitness_verifier.pass_rates import pass_rates
 from webwitness_verifier.report.entries import Entry
 from webwitness_verifier.results import Json
+from webwitness_verifier.review import missing_runs
 
 
 class Tally:
     def __init__(self) -> None:
         self.criteria = self.disagreements = self.not_audited = self.unfinished = self.left_out = 0
-        self.problems: list[str] = []
+        self._problems: list[str] = []
+        self._missing: list[str] = []
         self.counted: list[Path] = []
         """The folders whose comparisons are in the totals."""
         self._rows: list[Json] = []
@@ -25,6 +27,10 @@ class Tally:
         self.corrected: dict[str, Counter[str]] = defaultdict(Counter)
 
     @property
+    def problems(self) -> list[str]:
+        return self._problems + missing_runs(self._missing)
+
+    @property
     def answers(self) -> Counter[str]:
         return self.outcomes.get("answer", Counter())
 
@@ -34,7 +40,9 @@ class Tally:
 
     def add(self, entry: Entry) -> None:
         self.tags.update(entry.tags())
-        self.problems += entry.problems
+        missing = None if entry.left_out else entry.missing_run
+        self._missing += [missing] if missing else []
+        self._problems += (problem for problem in entry.problems if problem != missing)
         self.unfinished += entry.unfinished
         if entry.left_out:
             self.left_out += 1

@@ -47,7 +47,7 @@ class Report:
     unfinished: int
     """The tasks with a judgement that is pending or ended in error."""
     problems: tuple[str, ...]
-    """One line for each file that is missing, damaged or changed. The report names them too."""
+    """One line for each file that is missing, damaged or changed. Missing runs share one."""
 
     @property
     def exit_code(self) -> int:
