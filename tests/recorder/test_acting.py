@@ -89,11 +89,16 @@ async def test_hover_double_click_and_right_click_are_real_input(play):
         ("<input id=f value=Bergen>", {"text": "Tromsø 東京 🙂"}, "Tromsø 東京 🙂"),
         ("<input id=f value=Bergen>", {"text": ""}, ""),
         ("<input id=f value=Oslo>", {"text": " S", "clear": False}, "Oslo S"),
+        ("<input id=f dir=rtl value=שלום>", {"text": "!", "clear": False}, "שלום!"),
+        ("<input id=f type=email value=a@b.n>", {"text": "o", "clear": False}, "a@b.no"),
+        ("<textarea id=f>a\nb</textarea>", {"text": "c", "clear": False}, "a\\nbc"),
+        ("<div id=f contenteditable aria-label=To><p>a<p>b</div>", {"text": "c", "clear": False}, "abc"),
         ("<input id=f type=number value=1>", {"text": 25}, "25"),
         ("<input id=f type=date>", {"text": "2026-03-01"}, "2026-03-01"),
         ("<input id=f type=range max=9000>", {"text": "6137"}, "6137"),
         ("<textarea id=f>old</textarea>", {"text": "a\nb"}, "a\\nb"),
         ("<textarea id=f>old</textarea>", {"text": "x" * 300}, "x" * 300),
+        ("<textarea id=f></textarea>", {"text": "x" * 300 + "\r\n"}, "x" * 300 + "\\n"),
         ("<div id=f contenteditable aria-label=To><b>old</b> text</div>", {"text": "new"}, "new"),
     ],
 )
@@ -122,6 +127,42 @@ async def test_an_option_is_chosen_by_text_or_by_value(play):
     assert titles(run) == ["p", "pd", "n,p"]
 
 
+async def test_an_option_that_is_listed_twice_can_be_chosen(play):
+    run = await play(
+        """<select aria-label=Country onchange="document.title = value"><option>Choose
+        <option value=no>Norway<option value=dk>Denmark<option value=no>Norway</select>""",
+        {"type": "select", "target": "Country", "option": "Norway"},
+    )
+    assert titles(run) == ["no"]
+
+
+@pytest.mark.parametrize(
+    "widget",
+    [
+        "<ul role=listbox aria-label=To><li role=option id=hit>Oslo</ul>",
+        """<div role=combobox aria-label=To aria-controls=list onclick="list.hidden = false">Choose</div>
+        <ul id=list role=listbox hidden><li role=option id=hit>Oslo</ul>""",
+        """<div role=combobox aria-label=To aria-expanded=false
+            onclick="list.hidden = false; setAttribute('aria-controls', 'list')">Choose</div>
+        <ul id=list role=listbox hidden><li role=option id=hit>Oslo</ul>""",
+    ],
+)
+async def test_an_option_is_never_taken_from_another_list(play, widget):
+    other = "<ul role=listbox aria-label=From><li role=option id=wrong>Oslo</ul>"
+    run = await play(REPORT + other + widget, {"type": "select", "target": "To", "option": "Oslo"})
+    assert titles(run) == ["hit"]
+
+
+async def test_choosing_an_option_that_is_chosen_leaves_it_so(play):
+    run = await play(
+        """<ul role=listbox aria-label=Extras aria-multiselectable=true
+            onclick="document.title += event.target.textContent">
+        <li role=option aria-selected=true>Bag<li role=option aria-selected=false>Meal</ul>""",
+        {"type": "select", "target": "Extras", "option": ["Bag", "Meal"]},
+    )
+    assert titles(run) == ["Meal"]
+
+
 async def test_an_aria_combobox_is_opened_to_choose_from_it(play):
     run = await play(
         f"""{REPORT}<div role=combobox aria-label=City tabindex=0 onclick="list.hidden = false">Choose</div>
@@ -148,6 +189,11 @@ async def test_scrolling_moves_the_page_or_the_targets_region(play):
 async def test_an_app_whose_page_does_not_scroll_has_its_pane_scrolled(play):
     html = f'{SCROLLED}<main style="position:fixed;inset:0;overflow:auto">Mail{TALL}</main>'
     assert titles(await play(html, {"type": "scroll", "amount": 300})) == ["main 0,300"]
+
+
+async def test_a_page_scrolls_although_its_body_hides_what_overflows(play):
+    html = f"{SCROLLED}<style>html {{overflow-y: scroll}} body {{overflow: hidden}}</style><h2>Top</h2>{TALL}"
+    assert titles(await play(html, {"type": "scroll", "target": "Top", "amount": 300})) == ["html 0,300"]
 
 
 async def test_waiting_ends_when_the_text_appears(play):
@@ -180,6 +226,21 @@ async def test_waiting_ends_when_the_text_appears(play):
         ("<input readonly aria-label=A>", {"type": "type", "target": "A", "text": "x"}, "is read-only"),
         ("<input type=number aria-label=A>", {"type": "type", "target": "A", "text": "1,5"}, "only a number"),
         ("<input type=date aria-label=A>", {"type": "type", "target": "A", "text": "1/3/26"}, "2026-03-01"),
+        (
+            "<input type=radio aria-label=A checked>",
+            {"type": "check", "target": "A", "checked": False},
+            "choose another",
+        ),
+        (
+            '<button>Go</button><form id=ad style="position:fixed;inset:0"><input type=hidden name=id>',
+            click("Go"),
+            'by <form id="ad">',
+        ),
+        (
+            "<ul role=listbox aria-label=A><li role=option>B</ul><p>C",
+            {"type": "select", "target": "A", "option": "C"},
+            'options: "B"',
+        ),
         ("<p>Text", {"type": "type", "text": "x"}, "no field has the focus"),
         (
             "<select title=A><option>B</select>",

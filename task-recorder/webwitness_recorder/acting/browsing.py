@@ -1,15 +1,17 @@
 """The actions on the page as a whole: going somewhere, waiting and reading."""
 
 import asyncio
+import re
 from urllib.parse import quote_plus
 
 from webwitness_recorder.acting.aim import Aim
-from webwitness_recorder.acting.targets import Fit, NotYetError, fit, shorten
+from webwitness_recorder.acting.targets import Fit, NotYetError, fit
 from webwitness_recorder.actions import Action, ActionError
 from webwitness_recorder.addresses import next_address
 
 _WAIT_LIMIT = 10.0
 _READ_CHARACTERS = 4000
+_LAST_WORD = re.compile(r"\s\S{0,500}\Z")
 
 
 async def navigate(aim: Aim, action: Action) -> None:
@@ -71,7 +73,8 @@ async def read(aim: Aim, action: Action) -> str:
     text = aim.tabs.rules.for_model(text)
     if len(text) <= _READ_CHARACTERS:
         return text or "it has no text"
-    start = shorten(text, _READ_CHARACTERS) if " " in text[:_READ_CHARACTERS] else text[:_READ_CHARACTERS]
+    # Between words, since half of a secret would slip past redaction. Some scripts have no spaces.
+    start = _LAST_WORD.sub("", text[: _READ_CHARACTERS + 1])[:_READ_CHARACTERS]
     return f"{start} ({len(text) - len(start)} more characters; read a smaller element, or scroll)"
 
 

@@ -106,17 +106,18 @@ async def _replace(aim: Aim, element: Element, field: dict[str, Any], text: str,
     else:
         if field["entry"] == "keys" and not (await element.call("selectValue"))["empty"]:
             if not clear:
-                await aim.page.keyboard.press("ArrowRight")
+                await element.call("caretToEnd")
             elif not text:
                 await aim.page.keyboard.press("Delete")
         await _key_in(aim, text)
 
 
 async def _key_in(aim: Aim, text: str) -> None:
+    text = text.replace("\r\n", "\n")
     if len(text) > _KEYED_CHARACTERS:
         await aim.page.keyboard.insert_text(text[:-1])
         text = text[-1]
-    await aim.page.keyboard.type(text.replace("\r\n", "\n"))
+    await aim.page.keyboard.type(text)
 
 
 async def _enter_field(aim: Aim, action: Action) -> tuple[Element, dict[str, Any]]:

@@ -136,7 +136,7 @@ async def pressed(aim: Aim, point: Point) -> AsyncIterator[None]:
     await mouse.down()
     try:
         yield
-    except ActionError:
+    except Exception:  # Not `finally`: a page that hangs would hold up the cancelling.
         await mouse.up()
         raise
     await mouse.up()

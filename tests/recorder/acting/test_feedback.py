@@ -106,3 +106,15 @@ async def test_an_option_is_chosen_from_a_list_that_has_no_roles(stage):
 async def test_scrolling_says_when_it_is_at_the_end(stage):
     await stage.show('<p style="height:2000px">Tall')
     assert "no further" in (await stage.do("zip", "scroll(0, -100)")).text
+
+
+async def test_reading_a_long_text_without_spaces_gives_all_that_fits(stage):
+    await stage.show(f"<p id=it>東京 {'駅' * 5000}")
+    start, _, rest = (await stage.do("zip", "read_live_text(@it)")).text.rpartition(" (")
+    assert (start, rest.split()[0]) == (f"東京 {'駅' * 3997}", "1003")
+
+
+async def test_reading_a_long_text_stops_between_words(stage):
+    await stage.show(f"<div id=it>{'<div>zebra42</div>' * 499}ab zebra42")
+    start, _, rest = (await stage.do("zip", "read_live_text(@it)")).text.rpartition(" (")
+    assert (start[-10:], rest.split()[0]) == ("zebra42\nab", "8")

@@ -30,7 +30,8 @@ function elementAt(x, y) {
 function nameOf(element) {
   const label = element.ariaLabel || element.labels?.[0]?.innerText || element.getAttribute("placeholder");
   const words = (label || element.innerText || "").trim().split(/\s+/).slice(0, 8).join(" ");
-  return `<${element.localName}${element.id ? ` id="${element.id}"` : ""}>${words ? ` "${words}"` : ""}`;
+  const id = element.getAttribute("id"); // A form's `id` may be its field of that name.
+  return `<${element.localName}${id ? ` id="${id}"` : ""}>${words ? ` "${words}"` : ""}`;
 }
 
 function boxesOf(element) {
@@ -79,7 +80,8 @@ function scrolls(element, vertical) {
   const room = vertical ? element.scrollHeight - element.clientHeight : element.scrollWidth - element.clientWidth;
   const overflow = (each) => getComputedStyle(each)[vertical ? "overflowY" : "overflowX"];
   if (room < 2) return false;
-  if (page) return [document.documentElement, document.body].every((each) => !each || overflow(each) !== "hidden");
+  // The viewport takes the root's overflow, or else the body's.
+  if (page) return [document.documentElement, document.body].map((each) => each && overflow(each)).find((how) => how !== "visible") !== "hidden";
   return /auto|scroll/.test(overflow(element)) && (element !== document.body || overflow(parentOf(element)) !== "visible");
 }
 

@@ -118,9 +118,10 @@ const verbs = {
 
   ticked(element) {
     const box = element.control ?? element;
-    if (box.matches("input[type=checkbox], input[type=radio]")) return { ticked: box.checked };
+    const radio = box.matches("input[type=radio], [role=radio], [role=menuitemradio]");
+    if (box.matches("input[type=checkbox], input[type=radio]")) return { ticked: box.checked, radio };
     const state = box.ariaChecked ?? box.ariaPressed;
-    return state ? { ticked: state === "true" } : { error: "is not a tick box, a radio button or a switch" };
+    return state ? { ticked: state === "true", radio } : { error: "is not a tick box, a radio button or a switch" };
   },
 
   text(target) {
@@ -179,6 +180,9 @@ const verbs = {
     return { empty: !(element.value ?? element.textContent) && !element.validity?.badInput };
   },
 
+  // The right arrow would go to the start of a right-to-left text.
+  caretToEnd: () => (getSelection().modify("move", "forward", "documentboundary"), {}),
+
   setValue(element, value) {
     const before = element.value;
     element.value = value;
@@ -201,6 +205,26 @@ const verbs = {
       disabled: option.matches(":disabled"),
     })),
   }),
+
+  // The options of an ARIA list, if it says which are its own and they are on offer now.
+  ownOptions(element) {
+    const box = element.closest("[role=combobox], [role=listbox]") ?? element;
+    const ids = ["aria-controls", "aria-owns"].flatMap((name) => box.getAttribute(name)?.match(/\S+/g) ?? []);
+    const lists = [box, ...ids.map((id) => box.getRootNode().getElementById(id))];
+    const all = [...new Set(lists.flatMap((list) => [...(list?.querySelectorAll("[role=option]") ?? [])]))];
+    const open = all.some((option) => !spotOn(option).error);
+    const shown = open ? all.filter((option) => option.checkVisibility({ visibilityProperty: true })) : [];
+    return {
+      shut: !open && (box.ariaExpanded ? box.ariaExpanded === "false" : ids.length + all.length > 0),
+      options: shown.map((option) => ({
+        id: idOf(option),
+        label: option.ariaLabel || option.innerText.trim() || option.title || (option.querySelector("[alt]")?.alt ?? ""),
+        disabled: isDisabled(option),
+        // Another click would take it out again.
+        kept: option.ariaSelected === "true" && option.closest("[aria-multiselectable=true]") !== null,
+      })),
+    };
+  },
 
   // The list of a <select> is drawn outside the page, where no mouse event reaches it.
   choose(element, indexes) {
