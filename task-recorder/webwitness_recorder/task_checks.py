@@ -82,7 +82,7 @@ def _check_rules(task: Task, rules: Rules, need_secrets: bool) -> None:
 def _check_mock(task: Task, rules: Rules) -> None:
     for number, check in enumerate(checks_of(task), 1):
         try:
-            if "reason" not in check and len(check.keys() & set(OPERATORS)) != 1:
+            if ("path" in check or "reason" not in check) and len(check.keys() & set(OPERATORS)) != 1:
                 raise ValueError(f"needs exactly one of {', '.join(OPERATORS)}")
             if "path" in check or not check.keys() & {"path_glob", "reason"}:
                 find(check.get("path"), {})

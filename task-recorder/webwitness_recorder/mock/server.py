@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 from webwitness.errors import InputError
 from webwitness_recorder.mock.web import STORE_URL, MockWeb
 
-# After the doctype, which must come first.
-_PAGE_START = re.compile(rb"\A(\xef\xbb\xbf)?(\s*<!doctype[^>]*>)?", re.IGNORECASE)
+# After the doctype, which only comments may precede.
+_PAGE_START = re.compile(rb"(?is)\A(\xef\xbb\xbf)?((\s|<!--.*?-->|<\?.*?>)*+<!doctype[^>]*>)?")
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The JSON store that a task's pages read and write, with the calls of Tolokaforge's JSON DB."""
 
 import copy
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -9,6 +10,11 @@ from jsonpath_ng.ext.parser import parse
 
 # Checks are written against Tolokaforge's whole environment, which holds the store under these names.
 WRAPPERS = ("db", "agent")
+
+_ADD_PATH = re.compile(
+    r"""(?P<parent>.+)(?:\.-|\[-\]|\[(?P<quote>['"])(?P<quoted>[^'"]+)(?P=quote)\])"""
+    r"""|(?:(?P<before>.+)\.)?(?P<key>[^.\[\]/$*'"]+)"""
+)
 
 
 class Store:
@@ -20,7 +26,7 @@ class Store:
         """The reply to a page's request, or None if there is no such call. Raises ValueError."""
         if method == "GET":
             return {"state": self.data, "dump": {"data": self.data, "version": self.version}}.get(name)
-        if name not in ("state", "query", "update", "reset"):
+        if method not in ("POST", "PUT", "PATCH") or name not in ("state", "query", "update", "reset"):
             return None
         if not isinstance(body, dict):
             raise ValueError("the body must be a JSON object")
@@ -61,8 +67,10 @@ def _updated(data: dict[str, Any], operations: object) -> dict[str, Any]:
     data = copy.deepcopy(data)
     for operation in operations:
         kind, path, value = operation.get("op"), operation.get("path"), operation.get("value")
+        if kind in ("add", "replace") and "value" not in operation:
+            raise ValueError(f"{kind} needs a 'value'")
         if kind == "add":
-            _add(data, str(path), value)
+            _add(data, path, value)
         elif kind in ("replace", "remove"):
             matches = find(path, data)
             if not matches and kind == "replace":
@@ -79,13 +87,16 @@ def _updated(data: dict[str, Any], operations: object) -> dict[str, Any]:
     return data
 
 
-def _add(data: dict[str, Any], path: str, value: object) -> None:
+def _add(data: dict[str, Any], path: object, value: object) -> None:
     """Set a key of an object, or append to a list: `$.orders.-`."""
-    parent, _, key = path.removesuffix("[-]").rpartition(".")
-    parent = f"{parent}.{key}" if path.endswith("[-]") else parent or "$"
-    holders = [match.value for match in find(parent, data) if isinstance(match.value, dict | list)]
+    parts = _ADD_PATH.fullmatch(path) if isinstance(path, str) else None
+    if parts is None:
+        raise ValueError("the path of an add must end in a key, as $.cart.total, or append, as $.orders.-")
+    parent, key = parts["parent"] or parts["before"] or "$", parts["quoted"] or parts["key"]
+    kinds = (dict, list) if key else (list,)
+    holders: list[Any] = [match.value for match in find(parent, data) if isinstance(match.value, kinds)]
     if not holders:
-        raise ValueError(f"no object or list is at {parent}")
+        raise ValueError(f"no {'object or list' if key else 'list'} is at {parent}")
     for holder in holders:
         if isinstance(holder, list):
             holder.append(copy.deepcopy(value))

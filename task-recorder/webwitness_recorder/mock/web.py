@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 
 import orjson
 from playwright.async_api import BrowserContext, Route
@@ -20,11 +20,13 @@ WEB_URL = "http://mock-web:8080"
 STORE_URL = "http://json-db:8000"
 
 # The task's own folder also holds its grading, so only these are served from there.
-_PAGE_FILE = re.compile(r"\.(html?|css|m?js|png|jpe?g|gif|svg|webp|ico|woff2?)$", re.IGNORECASE)
+_PAGE_FILE = re.compile(r"\.(html?|css|m?js|png|jpe?g|gif|svg|webp|avif|ico|woff2?|[ot]tf)$", re.IGNORECASE)
 _STORE_CALL = re.compile(r"(?:/api(?:/db)?|/db|/trials/[^/]+)?/(state|dump|query|update|reset)/?")
 _TASK_PREFIX = re.compile(r"^/task/[^/]+/[^/]+(?=/|$)")
 # Unlike the module's own table, this one ignores the Windows registry, where .js is often text/plain.
 _TYPES = mimetypes.MimeTypes()
+# Not a 301, since Playwright would send the request that follows to the network.
+_ADD_SLASH = b"<script>location.replace(`${location.pathname}/${location.search}${location.hash}`)</script>"
 
 
 @dataclass(frozen=True)
@@ -75,19 +77,14 @@ class MockWeb:
                 return Reply(400, "application/json", orjson.dumps({"detail": str(error)}))
         if file is None:
             return Reply(404, "text/plain; charset=utf-8", b"The task has no such page.")
+        # Without its slash, a folder's page would look for its files in the folder above.
+        if file.name == "index.html" and not path.endswith(("/", file.name)):
+            return Reply(200, "text/html; charset=utf-8", _ADD_SLASH)
         data = file.read_bytes()
         return Reply(200, _content_type(file, data), data)
 
     def file_at(self, path: str) -> Path | None:
-        relative = unquote(_TASK_PREFIX.sub("", path)).strip("/")
-        if re.search(r"(^|/)\.|[\\:\0]", relative) or len(relative) > 250:
-            return None
-        for root in self._roots():
-            for file in (root / relative, root / relative / "index.html"):
-                if file.is_file() and (root != self.folder or _PAGE_FILE.search(file.name)):
-                    # A link in a downloaded task must not show the user's files to a model.
-                    return file if file.resolve().is_relative_to(self.folder.resolve().parent) else None
-        return None
+        return self._file_at(path) or self._file_at(_TASK_PREFIX.sub("", path))
 
     def sources(self) -> dict[str, Path]:
         """What another machine needs in order to serve these pages."""
@@ -99,6 +96,17 @@ class MockWeb:
         writer.add_file("store.json", orjson.dumps(self.store.data, option=orjson.OPT_INDENT_2))
         if self.checks:
             writer.checks["state_checks"] = grade(self.checks, self.store.data)
+
+    def _file_at(self, path: str) -> Path | None:
+        relative = unquote(path).strip("/")
+        if re.search(r"(^|/)\.|[\\:\0]", relative) or len(relative) > 250:
+            return None
+        for root in self._roots():
+            for file in (root / relative, root / relative / "index.html"):
+                if file.is_file() and (root != self.folder or _PAGE_FILE.search(file.name)):
+                    # A link in a downloaded task must not show the user's files to a model.
+                    return file if file.resolve().is_relative_to(self.folder.resolve().parent) else None
+        return None
 
     def _roots(self) -> Iterator[Path]:
         www = self.folder / "www"
@@ -113,8 +121,10 @@ def _parsed(body: bytes) -> Any:
     except orjson.JSONDecodeError:
         text = body.decode(errors="replace")
         if not re.fullmatch(r"[\w%.+*-]+=\S*", text):
-            raise ValueError("the body is neither JSON nor a form") from None
-        return dict(parse_qsl(text, keep_blank_values=True))
+            raise ValueError("the body is neither JSON nor a URL-encoded form") from None
+        # Tick boxes share a name.
+        fields = parse_qs(text, keep_blank_values=True)
+        return {name: values if len(values) > 1 else values[0] for name, values in fields.items()}
 
 
 def _content_type(file: Path, data: bytes) -> str:

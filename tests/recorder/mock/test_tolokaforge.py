@@ -106,6 +106,7 @@ def test_grading_that_is_not_supported_is_named_and_never_passes(checkout):
         ("task.yaml", "type_text_at, select", "select", "type_text_at is not allowed"),
         ("grading.yaml", "equals: Invoice", "equal: Invoice", "unknown field 'equal'"),
         ("grading.yaml", "      equals: Invoice\n", "", "check 2: needs exactly one of"),
+        ("grading.yaml", "equals: Invoice", "reason: It is paid", "check 2: needs exactly one of"),
         ("grading.yaml", "[0].name", "[0.name", "is not a JSONPath"),
         ("initial_state.json", '{"orders": []}', "[]", "initial_state: must be an object"),
     ],
@@ -149,6 +150,62 @@ def test_an_update_is_applied_whole_or_not_at_all():
 
 
 @pytest.mark.parametrize(
+    ("path", "added"),
+    [
+        ("$.cart.note", {"cart": {"note": 1}}),
+        ("$.cart['a.b c']", {"cart": {"a.b c": 1}}),
+        ("note", {"note": 1}),
+        ("$.orders.-", {"orders": [1]}),
+        ("$.orders[-]", {"orders": [1]}),
+    ],
+)
+def test_adding_sets_a_key_or_appends(path, added):
+    store = Store({"cart": {}, "orders": []})
+    store.call("POST", "update", {"ops": [{"op": "add", "path": path, "value": 1}]})
+    assert store.data == {"cart": {}, "orders": [], **added}
+
+
+@pytest.mark.parametrize(
+    ("operation", "cause"),
+    [
+        ({"op": "add", "path": "$.orders[0]", "value": 1}, "must end in a key"),
+        ({"op": "add", "path": "/orders/-", "value": 1}, "must end in a key"),
+        ({"op": "add", "value": 1}, "must end in a key"),
+        ({"op": "add", "path": "$.cart.-", "value": 1}, r"no list is at \$.cart"),
+        ({"op": "replace", "path": "$.cart", "val": 1}, "needs a 'value'"),
+    ],
+)
+def test_an_update_that_would_write_something_else_is_refused(operation, cause):
+    with pytest.raises(ValueError, match=cause):
+        Store({"cart": {}, "orders": []}).call("POST", "update", {"ops": [operation]})
+
+
+def test_a_form_keeps_each_ticked_box_and_only_a_write_changes_the_store(checkout):
+    mock = MockWeb.of(task_in(checkout))
+    mock.respond("POST", "/state", b"name=Ada+Berg&extra=Bag&extra=Meal")
+    assert [mock.respond(method, "/reset", b"").status for method in ("HEAD", "DELETE")] == [404, 404]
+    assert mock.store.data == {"orders": [], "name": "Ada Berg", "extra": ["Bag", "Meal"]}
+
+
+@pytest.mark.parametrize("path", ["task/12/edit.html", "icons.ttf", "photo.avif"])
+def test_a_file_is_served_under_its_own_path(checkout, path):
+    (checkout / path).parent.mkdir(parents=True, exist_ok=True)
+    (checkout / path).write_text("Mine")
+    assert MockWeb.of(task_in(checkout)).respond("GET", f"/{path}", b"").body == b"Mine"
+
+
+async def test_a_site_opened_without_its_last_slash_gets_its_own_files(browser, checkout, tmp_path):
+    for site in ("bank", "shop"):
+        (checkout / "www" / site).mkdir(parents=True)
+        (checkout / "www" / site / "index.html").write_text("<script src=app.js></script>")
+        (checkout / "www" / site / "app.js").write_text(f"document.title = '{site}'")
+    task = replace(task_in(checkout), url="http://mock-web:8080/shop?page=2", script=())
+    await Attempt(task, ScriptAgent(()), tmp_path / "run", {}).run(browser, canvas_text=True)
+    (state,) = open_run(tmp_path / "run").states
+    assert (state.title, state.url) == ("shop", "http://mock-web:8080/shop/?page=2")
+
+
+@pytest.mark.parametrize(
     ("path", "status"),
     [
         ("/task/browser/checkout/index.html", 200),
@@ -169,9 +226,11 @@ def test_the_mock_web_serves_pages_and_nothing_else(checkout, tmp_path, path, st
 
 
 async def test_a_served_task_works_in_any_browser(page, checkout):
-    mock = MockWeb.of(task_in(checkout))
+    mock, home = MockWeb.of(task_in(checkout)), checkout / "mock_web/index.html"
+    home.write_bytes(b"<!-- A licence -->\n" + home.read_bytes())
     with serving(mock, 0) as url:
         await page.goto(url)
+        assert await page.evaluate("document.compatMode") == "CSS1Compat"
         await page.fill("input", "Ada")
         await page.click("button")
         await page.wait_for_selector("text=Ordered for Ada")
