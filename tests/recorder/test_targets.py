@@ -29,6 +29,12 @@ Their address
   [42 textbox placeholder="Street"] [43 textbox "City"]
 - [50: [img "Ada Moss"] ada](/assign) | [51: ada's issues](/issues)
 - Owner * [52 combobox collapsed: Nobody]
+[table]
+|=  | ITEM | QUANTITY | DELETE?
+| Blood panel | [60 textbox = "Blood panel"] | [61 spinbutton = "1"] | [62 checkbox unchecked]
+|  | [63 textbox] | [64 spinbutton = "1"] | [65 button: Remove]
+[table]
+| Other | [66 textbox]
 """)
 
 
@@ -59,6 +65,9 @@ Their address
         ({"name": "City"}, ["43"]),
         ({"name": "ada"}, ["50"]),
         ({"name": "Owner"}, ["52"]),
+        ({"name": "Item"}, ["60", "63"]),
+        ({"name": "Quantity", "near": "Blood panel"}, ["61"]),
+        ({"name": "Delete"}, ["62"]),
     ],
 )
 def test_a_target_matches_the_controls_that_a_reader_would_mean(target, ids):

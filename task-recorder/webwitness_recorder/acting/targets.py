@@ -92,6 +92,7 @@ def match_controls(
     role = target.get("role", "").strip().lower()
     in_modal = _modal_groups(observation)
     above = {line.number: before for before, line in pairwise(observation.lines)}
+    columns = _column_names(observation) if "name" in target else {}
     found = []
     for line, mark in observation.controls():
         if "id" in target and mark.id != str(target["id"]):
@@ -100,7 +101,7 @@ def match_controls(
             continue
         if role and mark.kind != role and mark.kind not in _SYNONYMS.get(role, ()):
             continue
-        names = _names(line, mark, above.get(line.number))
+        names = (*_names(line, mark, above.get(line.number)), *columns.get(mark.id, ()))
         quality = fit(target["name"], names) if "name" in target else Fit.SAME
         if quality != Fit.NONE:
             behind = in_modal.isdisjoint(line.groups)
@@ -194,6 +195,24 @@ def _text_before(line: Line, mark: Mark, above: Line | None) -> str:
             break
         before = (part.strip() or before) if isinstance(part, str) else ""
     return before
+
+
+def _column_names(observation: Observation) -> dict[str | None, list[str]]:
+    """The headers over each field and tick box that stands in a table without a label."""
+    names: dict[str | None, list[str]] = {}
+    headers: list[Line] = []
+    for line in observation.lines:
+        if line.marker == "|=":
+            headers.append(line)
+        elif line.content.startswith("[table"):
+            headers = [header for header in headers if header.groups != line.groups]
+        elif line.marker == "|" and headers and "[" in line.content:
+            own = [header.cells for header in headers if header.groups == line.groups]
+            for column, cell in enumerate(line.cells):
+                for mark in walk_marks(cell):
+                    if mark.id and not mark.name and mark.kind in (*FIELDS, "checkbox", "radio", "switch"):
+                        names[mark.id] = [plain_text(cells[column]) for cells in own if column < len(cells)]
+    return names
 
 
 def _likeness(wanted: str, texts: Iterable[str]) -> float:

@@ -133,7 +133,9 @@ function dropMode(run, mode) {
 
 function putBlockOrInline(block, mark, here, context, out) {
   const content = mark.content;
-  if (mark instanceof Note && !mark.name && !content.children.length && !block.kind && !mark.details) return;
+  const blank = mark instanceof Note && !mark.name && !content.children.length && !block.kind && !mark.details;
+  // A status dot or a CSS icon has only its tooltip to say what it is.
+  if (blank && !(mark.title && hasArea(rectOf(here.node)))) return;
   // Its own overflow does not clip the element itself.
   const clips = context.sight.clips;
   if (clips.owner === here.node && !clips.shut && clips.clip !== clips.parent.clip) context = { ...context, sight: { ...context.sight, clips: clips.parent } };

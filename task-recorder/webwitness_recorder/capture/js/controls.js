@@ -93,8 +93,8 @@ class Control {
     let content = this.content ? flatText(this.content) : "";
     let name = this.name;
     if (content.includes("[icon ") && /\p{L}/u.test(wordsOf(content))) content = content.replace(/ ?\[icon "(?!check)[^"]*"\]/g, "").trim();
-    // An icon's or a screen reader's label is the control's name, not content worth a mark of its own.
-    const lone = content[0] === "[" && /^\[(?:hidden sr-only: ([^[\]]*)|img "((?:[^"\\]|\\.)*)"|(icon|gap) "[^"]*")\]$/.exec(content);
+    // An icon's label or tooltip, or a screen reader's, is the control's name, not content worth a mark of its own.
+    const lone = content[0] === "[" && /^\[(?:hidden sr-only: ([^[\]]*)|(?:img |note title=)"((?:[^"\\]|\\.)*)"|(icon|gap) "[^"]*")\]$/.exec(content);
     if (lone && !lone[3] && !name) [name, content] = [unescapeText(lone[1] ?? lone[2]), ""];
     else if (lone?.[3] === "icon" && (name || this.title)) content = "";
     if (!name && !content) name = this.title;
