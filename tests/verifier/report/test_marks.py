@@ -9,12 +9,13 @@ from webwitness_verifier.report.spots import Spots
 from webwitness_verifier.report.timeline import Moment
 
 PAGE = "url: u\n\n@above\nOld fare $412\n@screen\nTax $4120\nFare  $412\nSeat $9\nMeal $9\n"
+ROW = "[7: HB-523](/bikes/123) | 15287 | [8: Orchard Gardens](/stations/20)"
 BOX = [1, 2, 3, 4]
 
 
 @pytest.fixture
 def spots():
-    return Spots(None, [Moment(State(0), (), (), None, Observation(PAGE), None, None, {})])
+    return Spots(None, [Moment(State(0), (), (), None, Observation(f"{PAGE}| {ROW}\n"), None, None, {})])
 
 
 @pytest.mark.parametrize(
@@ -24,6 +25,7 @@ def spots():
         ({"quote": "Seat $9", "line": 6}, 8),  # Numbered in the viewport view.
         ({"quote": "$412", "box": BOX}, 7),  # What OCR read was on screen, and is not part of $4120.
         ({"quote": "FARE$412", "box": BOX}, 7),
+        ({"quote": "15287 Orchard Gardens", "box": BOX}, 10),
         ({"quote": "$9", "box": BOX}, None),  # Either of two lines.
         ({"quote": "$412", "source": "answer"}, None),
         ({"quote": "$412", "state": 5}, None),
@@ -33,8 +35,38 @@ def test_a_judges_quote_marks_a_line_only_if_it_is_that_line(spots, citation, li
     assert spots.of_judge({"state": 0, "source": "page", **citation})["line"] == line
 
 
-def test_a_fact_that_the_audit_found_missing_is_not_marked_where_its_words_recur(spots):
-    assert spots.of_audit({"state": 0, "source": "page", "quote": "$412", "box": BOX})["line"] is None
+def criterion(dom_finding):
+    sides = {"screenshot": "missed", "dom": dom_finding}
+    return {arm: {"audit": {"finding": sides[arm], "citations": []}, "citations": []} for arm in sides}
+
+
+@pytest.mark.parametrize(
+    ("dom_finding", "cited", "line", "said_to_be_lost"),
+    [
+        ("lost", {"quote": "$412"}, None, True),  # Its words recur by chance.
+        ("used", {"quote": "$412"}, 7, False),
+        ("used", {"quote": "$412", "sight": "off_screen"}, None, False),  # Line 7 was on screen.
+        ("absent", {"quote": "Misread by 0CR"}, None, False),
+    ],
+)
+def test_the_dom_text_is_said_to_lack_a_fact_only_if_it_lost_it(
+    spots, dom_finding, cited, line, said_to_be_lost
+):
+    spot = spots.of_audit({"state": 0, "source": "page", "box": BOX, **cited}, criterion(dom_finding))
+    assert (spot["line"], "lost_to_dom" in spot) == (line, said_to_be_lost)
+
+
+@pytest.mark.parametrize(
+    ("cited", "label"),
+    [
+        ({"quote": ROW, "line": 10}, "HB-523 | 15287 | Orchard Gardens"),
+        ({"quote": "[sic] a | b", "box": BOX}, "[sic] a | b"),
+        ({"quote": "url: http://127.0.0.1:8000/trips?sort=day", "source": "url"}, "/trips?sort=day"),
+        ({"quote": "https://shop.test/", "source": "url"}, "https://shop.test/"),
+    ],
+)
+def test_a_citations_link_starts_with_the_words_that_matter(spots, cited, label):
+    assert spots.label(spots.of_judge({"state": 0, "source": "page", **cited})) == label
 
 
 @pytest.mark.parametrize(

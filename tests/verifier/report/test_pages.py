@@ -1,10 +1,14 @@
 """The report in a real browser, opened from disk."""
 
+import shutil
+
 import pytest
 from playwright.async_api import expect
 
-from tests.verifier.report.cases import MARKUP, ODD_ID, listed, shows_picture, side
-from webwitness_verifier import write_report
+from tests.verifier.cases import write_rubric
+from tests.verifier.report.cases import MARKUP, ODD_ID, criterion, listed, shows_picture, side, text
+from webwitness.batches.threads import in_thread
+from webwitness_verifier import audit_results, verify_runs, write_report
 
 
 async def within(page, inner, outer):
@@ -256,3 +260,32 @@ async def test_no_view_is_wider_than_the_window_and_a_citation_comes_into_it(cor
     await expect(page.locator(".cited")).to_be_in_viewport()
     await expect(page.locator(".shot")).to_be_in_viewport()
     assert await overflow() <= 0
+
+
+async def test_on_a_phone_a_loss_has_a_label_of_its_own(corpus, visit, page):
+    """It sits beneath the DOM text's outcome, and would pass for that arm's."""
+    await page.set_viewport_size({"width": 390, "height": 760})
+    await visit(corpus)
+
+    cell = page.locator("tr[data-task=scrolled] .lost-in")
+    assert await cell.evaluate("cell => getComputedStyle(cell, '::before').content") == '"Evidence lost"'
+
+
+async def test_without_its_run_a_task_shows_each_quote_whole_and_once(folder, visit):
+    absent = criterion("meal", text("Meal included"))
+    write_rubric(folder / "rubrics", "plain", [absent, criterion("reference", text("QX7741"))])
+    await in_thread(lambda: verify_runs(folder / "runs/plain", folder / "rubrics", folder / "results"))
+    audit_results(folder / "results")
+    shutil.rmtree(folder / "runs/plain")
+    write_report(folder / "results")
+
+    page = await visit(folder)
+    await expect(page.locator("tr[data-task=plain] .tag")).to_have_text("run missing")
+    await visit(folder, "#task=plain")
+
+    await expect(side(page, "meal", "screenshot").locator(".citation")).to_have_text(
+        ["state 0 the screenshot"]
+    )
+    quote = side(page, "reference", "dom").locator(".citation bdi")
+    await expect(quote).to_contain_text("QX7741")
+    assert await quote.evaluate("quote => quote.scrollWidth <= quote.clientWidth")

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from webwitness.marks import parse_cells, plain_text
+from webwitness.observation import Observation
 from webwitness.runs import Run
 from webwitness_verifier.evidence import ARMS
 from webwitness_verifier.report.sketches import Text, sketch, texts_off_screen
@@ -19,20 +21,35 @@ class Spots:
         self._moments = moments
         self._texts: dict[int, list[Text]] = {}
 
-    def of_audit(self, citation: Json) -> Json:
-        """Nothing is looked up: where the audit gives no line, the observation lacks the fact."""
-        return self._spot(citation, citation.get("line"), [citation])
+    def of_audit(self, citation: Json, criterion: Json) -> Json:
+        """Where the observation lost the fact, no line is looked up: its words may recur by chance."""
+        line = citation.get("line")
+        if not line and not _lost_to_dom(criterion):
+            line = self._line(citation, _same_facts(citation, criterion))
+        return self._spot(citation, criterion, line, [citation])
 
     def of_judge(self, citation: Json, criterion: Json | None = None) -> Json:
-        same = [other for other in _citations(criterion) if _same_fact(citation, other)]
-        line = self._line(citation, [other["line"] for other in same if other.get("line")])
+        same = _same_facts(citation, criterion)
         drawn = [citation] if citation.get("box") else [other for other in same if other.get("box")]
         # The audit's boxes say whether they were in sight; OCR's would only double them.
-        return self._spot(citation, line, [other for other in drawn if "sight" in other] or drawn)
+        drawn = [other for other in drawn if "sight" in other] or drawn
+        return self._spot(citation, criterion, self._line(citation, same), drawn)
 
-    def _spot(self, citation: Json, line: int | None, drawn: list[Json]) -> Json:
+    def label(self, spot: Json) -> str:
+        """The quote for a short link, which has no room for a host's name or the observation's marks."""
+        quote: str = spot["quote"]
+        if spot["source"] == "url":
+            return re.sub(r"^(?:url: )?https?://[^/]+(?=/.)", "", quote)
+        observation = self._observation(spot["state"])
+        if spot["source"] == "page" and spot["line"] and observation and quote in observation.text:
+            return " | ".join(filter(None, map(plain_text, parse_cells(quote)))) or quote
+        return quote
+
+    def _spot(self, citation: Json, criterion: Json | None, line: int | None, drawn: list[Json]) -> Json:
         state, quote = citation["state"], citation.get("quote")
         spot = {"state": state, "source": citation["source"], "quote": quote, "line": line}
+        if not line and _lost_to_dom(criterion):
+            spot["lost_to_dom"] = True
         moment = self._moments[state] if state < len(self._moments) else None
         picture = moment.picture if moment else None
         whole = [0, 0, picture.width, picture.height] if picture else None
@@ -44,9 +61,9 @@ class Spots:
             spot |= {"place": place, "sketch": asdict(around) if around else None}
         return spot
 
-    def _line(self, citation: Json, candidates: list[int]) -> int | None:
-        state, quote = citation["state"], citation.get("quote")
-        observation = self._moments[state].observation if state < len(self._moments) else None
+    def _line(self, citation: Json, same: list[Json]) -> int | None:
+        quote, observation = citation.get("quote"), self._observation(citation["state"])
+        candidates: list[int] = [other["line"] for other in same if other.get("line")]
         if observation is None or not quote or citation["source"] == "answer":
             return None
         # A judge that saw the viewport alone numbers its lines differently, so a number is only a hint.
@@ -56,9 +73,17 @@ class Spots:
                 return int(number)
         found = [number for number, line in enumerate(lines, 1) if pattern.search(line)]
         seen = [line.number for line in observation.lines if line.zone == "screen" and line.number in found]
+        if citation.get("sight") == "off_screen":
+            return found[0] if len(found) == 1 else next(iter(candidates), None)
         if citation.get("box"):
+            # OCR reads across the links and cells that the observation sets apart.
+            on_screen = (line for line in observation.lines if line.zone == "screen")
+            seen = seen or [line.number for line in on_screen if pattern.search(line.text)]
             return seen[0] if len(seen) == 1 else next(iter(candidates), None)
         return next(iter(seen or found or candidates), None)
+
+    def _observation(self, state: int) -> Observation | None:
+        return self._moments[state].observation if state < len(self._moments) else None
 
     def _off_screen(self, state: int) -> list[Text]:
         if self._run and state not in self._texts:
@@ -66,10 +91,15 @@ class Spots:
         return self._texts.get(state, [])
 
 
-def _citations(criterion: Json | None) -> list[Json]:
+def _lost_to_dom(criterion: Json | None) -> bool:
+    return bool(criterion and (criterion["dom"]["audit"] or {}).get("finding") == "lost")
+
+
+def _same_facts(cited: Json, criterion: Json | None) -> list[Json]:
     sides = [criterion[arm] for arm in ARMS] if criterion else []
     audited = [citation for side in sides if side["audit"] for citation in side["audit"]["citations"]]
-    return audited + [citation for side in sides for citation in side["citations"]]
+    judged = [citation for side in sides for citation in side["citations"]]
+    return [other for other in audited + judged if _same_fact(cited, other)]
 
 
 def _same_fact(one: Json, other: Json) -> bool:

@@ -8,14 +8,14 @@ const SIGHTS = {
 };
 const SOURCES = { url: "in the address of", title: "in the title of", event: "among the events of", page: "in" };
 
-function explanation(spot, by, hasText) {
+function explanation(spot, by) {
   const quote = spot.quote ? [make("q", "", make("bdi", "", spot.quote))] : [];
   if (spot.source === "answer") return [`${by} `, ...quote, " in the agent's answer."];
   if (!spot.quote) return [`${by} ${spot.boxes.length ? "a part of" : "the whole of"} state ${spot.state}.`];
   const notes = [
     spot.sketch ? `It lay ${whereItLay(spot.sketch)}.` : SIGHTS[spot.boxes.find(({ sight }) => SIGHTS[sight])?.sight],
     spot.source !== "page" && "No screenshot shows that.",
-    hasText && !spot.line && "No line of the DOM text matches it.",
+    spot.lost_to_dom && "No line of the DOM text matches it.",
   ];
   return [`${by} `, ...quote, ` ${SOURCES[spot.source]} state ${spot.state}. `, notes.filter(Boolean).join(" ")];
 }
@@ -42,7 +42,7 @@ class Viewer {
     strip.scrollLeft += this.links[state].getBoundingClientRect().x - strip.getBoundingClientRect().x - strip.clientWidth / 2 + 52;
 
     one(".cited", this.root).hidden = !spot;
-    if (spot) one(".cited p", this.root).replaceChildren(...explanation(spot, by, text !== null));
+    if (spot) one(".cited p", this.root).replaceChildren(...explanation(spot, by));
     one(".enlarge", this.root).hidden = !picture;
     drawPicture(one(".stage", this.root), picture, spot, state);
     markObservation(pane, spot);
