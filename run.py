@@ -36,7 +36,9 @@ def main() -> int:
     environment = {**os.environ, "UV_PROJECT_ENVIRONMENT": str(ROOT / ".venv"), "VIRTUAL_ENV": ""}
     # uv compiles nothing, so without a bytecode cache every command would compile its libraries anew.
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
-    for command in ([uv, "sync", "--frozen"], *commands):
+    # The demo needs none of the tests' packages, which include Ray and BrowserGym.
+    groups = ["--no-dev", "--inexact"] if sys.argv[1] == "demo" else []
+    for command in ([uv, "sync", "--frozen", *groups], *commands):
         if code := subprocess.call(command, cwd=ROOT, env=environment):
             return code
     return 0

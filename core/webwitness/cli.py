@@ -3,8 +3,8 @@
 import gc
 import io
 import sys
-from functools import cache
-from importlib.metadata import EntryPoints, entry_points
+from collections import UserDict
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
@@ -15,22 +15,14 @@ from webwitness.errors import InputError
 from webwitness.terminal import print_error
 
 
-@cache
-def _entries() -> EntryPoints:
-    """Finding them reads every installed package's metadata."""
-    return entry_points(group="webwitness.commands")
+class _Commands(UserDict[str, Any]):
+    """Entry points by name. click lists them, and suggests one for a misspelt name, without loading any."""
+
+    def __getitem__(self, name: str) -> Any:
+        return self.data[name].load()
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(_entries().names)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        for entry in _entries().select(name=cmd_name):
-            command: click.Command = entry.load()
-            return command
-        return None
-
+class _Group(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -44,7 +36,9 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+    cls=_Group,
+    commands=_Commands({entry.name: entry for entry in entry_points(group="webwitness.commands")}),
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="webwitness")
 def main() -> None:
@@ -55,6 +49,8 @@ def main() -> None:
       webwitness record tasks.json --out runs
       webwitness rubric freeze rubrics
       webwitness verify runs --rubrics rubrics --out results
+      webwitness audit results
+      webwitness report results --open
 
     Settings and keys may be in the environment or in ./.env.
 

@@ -25,6 +25,12 @@ def test_bad_input_is_one_line_that_cannot_move_the_cursor(tmp_path):
     assert result.stderr.count("\n") == 1
 
 
+def test_a_misspelt_command_gets_a_suggestion():
+    result = CliRunner().invoke(main, ["recrod"])
+    assert result.exit_code == 2
+    assert "Did you mean" in result.stderr and "'record'" in result.stderr
+
+
 @pytest.mark.parametrize("package", [webwitness, webwitness_recorder])
 def test_every_public_name_loads(package):
     assert [getattr(package, name).__name__ for name in package.__all__] == package.__all__

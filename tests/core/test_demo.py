@@ -3,6 +3,7 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
+from tests.manual import ROOT, blocks, missing_lines
 from webwitness.cli import main
 
 
@@ -46,3 +47,6 @@ def test_the_demo_ends_in_a_report_with_a_loss_in_each_format_and_spares_an_earl
     report = folder / "results/report.html"
     assert result.stdout.rstrip().endswith(report.as_uri())
     assert "Screenshots lost the evidence for <em>2</em> of 12" in report.read_text("utf-8")
+    assert len(result.output.splitlines()) <= 50
+    excerpt = next(block for block in blocks(ROOT / "README.md") if block.label == "demo")
+    assert missing_lines(excerpt.text, result.stdout) == []

@@ -1,6 +1,8 @@
 """Running the demo through the same commands that a user types."""
 
+import io
 import os
+from contextlib import redirect_stdout
 from itertools import count
 from pathlib import Path
 
@@ -8,8 +10,9 @@ import click
 
 from webwitness.cli import main
 from webwitness.demo.server import serve
-from webwitness.files import read_json, read_text, write_json
-from webwitness.terminal import one_line, print_progress
+from webwitness.demo.summary import summary
+from webwitness.files import read_json, write_json
+from webwitness.terminal import print_progress
 
 _HERE = Path(__file__).parent
 _NAME = "webwitness-demo"
@@ -32,8 +35,8 @@ def run_demo(out: str | Path | None = None, *, browser: str | None = None, open_
     _run("verify", runs, "--rubrics", rubrics, "--out", results)
     _run("audit", results)
     _run("report", results, *(("--open",) if open_report else ()))
-    places = {"folder": one_line(folder.resolve()), "report": (results / "report.html").resolve().as_uri()}
-    click.echo("\n" + read_text(_HERE / "explanation.txt").format(**places), nl=False)
+    print_progress("")
+    click.echo(summary(folder, tasks))
     return folder
 
 
@@ -47,7 +50,6 @@ def _unused_folder(out: Path | None) -> Path:
 def _run(name: str, *words: str | Path) -> None:
     """Core may not import the recorder or the verifier, so it finds their commands in the group."""
     arguments = [str(word) for word in words]
-    print_progress("")
     print_progress(f"$ webwitness {name} {' '.join(arguments)}")
     command = main.get_command(click.Context(main), name)
     assert command
@@ -55,8 +57,11 @@ def _run(name: str, *words: str | Path) -> None:
     theirs = [key for key in os.environ if key.startswith("WEBWITNESS_") and key not in _KEPT_SETTINGS]
     hidden = {key: os.environ.pop(key) for key in theirs}
     try:
-        code = command.main(arguments, prog_name=f"webwitness {name}", standalone_mode=False)
+        # The commands' own tables would fill three screens, so they are shown only after a failure.
+        with redirect_stdout(io.StringIO()) as printed:
+            code = command.main(arguments, prog_name=f"webwitness {name}", standalone_mode=False)
     finally:
         os.environ.update(hidden)
     if code:
+        click.echo(printed.getvalue(), nl=False)
         raise click.exceptions.Exit(code)
