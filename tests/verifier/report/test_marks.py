@@ -3,10 +3,10 @@
 import pytest
 
 from webwitness.observation import Observation
-from webwitness.runs import State
+from webwitness.runs import State, Step
 from webwitness_verifier.report.sketches import sketch
 from webwitness_verifier.report.spots import Spots
-from webwitness_verifier.report.timeline import Moment
+from webwitness_verifier.report.timeline import Moment, element_reached
 
 PAGE = "url: u\n\n@above\nOld fare $412\n@screen\nTax $4120\nFare  $412\nSeat $9\nMeal $9\n"
 ROW = "[7: HB-523](/bikes/123) | 15287 | [8: Orchard Gardens](/stations/20)"
@@ -90,6 +90,20 @@ def test_a_sketch_holds_the_fact_and_says_where_it_lay(box, side, distance):
             <= box[axis] + box[axis + 2]
             <= drawn.area[axis] + drawn.area[axis + 2]
         )
+
+
+@pytest.mark.parametrize(
+    ("action", "said"),
+    [
+        ({"target": {"role": "button", "name": "Save draft"}}, False),
+        ({"target": {"role": "button", "name": "Save"}}, True),
+        ({"x": 5, "y": 5}, True),
+    ],
+)
+def test_a_step_names_the_element_that_it_reached_unless_its_action_does(action, said):
+    reached = '[8 button "Save draft"]'
+    step = Step(action={"type": "click", **action}, state=1, details={"target": reached})
+    assert element_reached(step) == (reached if said else None)
 
 
 def test_a_fact_scrolled_out_of_an_inner_region_needs_no_sketch():

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from webwitness_verifier.audit import findings
 from webwitness_verifier.evidence import ARMS
 from webwitness_verifier.report.entries import criterion_tags
-from webwitness_verifier.report.timeline import Moment, describe
+from webwitness_verifier.report.timeline import Moment, describe, element_reached
 from webwitness_verifier.results import Json
 
 _STYLES = ("base", "chips", "summary", "table", "task", "viewer")
@@ -61,6 +61,7 @@ def _environment() -> jinja2.Environment:
         "number": lambda number: f"{number:g}",
         "percent": _percent,
         "plain": lambda value: value if isinstance(value, str) else _json(value),
+        "reached": element_reached,
         "tags": lambda criterion: " ".join(sorted(set(criterion_tags(criterion)))),
         "words": lambda word: str(word).replace("_", " "),
     }

@@ -101,6 +101,15 @@ def describe(action: Mapping[str, Any]) -> str:
     return " ".join(str(word) for word in words if word)
 
 
+def element_reached(step: Step) -> str | None:
+    """What the action landed on, unless the action names it in full already."""
+    reached, asked = step.details.get("target"), step.action.get("target")
+    if not reached:
+        return None
+    words = reached if isinstance(reached, str) else _json(reached)
+    return None if isinstance(asked, dict) and "name" in asked and _json(asked["name"]) in words else words
+
+
 def _position(observation: Observation | None) -> str | None:
     found = observation and re.search(r"(?m)^viewport: \S+ at (\S+)", "\n".join(observation.header))
     return found[1] if found else None
