@@ -1,8 +1,6 @@
 """Anthropic's Messages API, through its SDK."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import anthropic
@@ -13,7 +11,7 @@ from webwitness.models.messages import Image, Reply, Request, Text, ToolCall
 from webwitness.models.replies import schema_in_words
 from webwitness.models.settings import ModelSettings
 from webwitness.models.usage import Usage
-from webwitness.models.wire import CallFailed, Completion, count, http_failure, stop_of, wire_schema
+from webwitness.models.wire import Completion, count, sdk_failures, stop_of, wire_schema
 
 _CACHE = {"cache_control": {"type": "ephemeral"}}
 # A request may have four, and the system prompt takes one.
@@ -37,12 +35,12 @@ class AnthropicWire:
     async def complete(self, request: Request) -> Completion:
         body = self._body(request)
         extra = {key: value for key, value in self._extra.items() if key != "output_config"}
-        with _failures():
+        with sdk_failures(anthropic, "Anthropic"):
             raw = await self._client.messages.with_raw_response.create(**body, extra_body=extra)
             return _completion(orjson.loads(await raw.http_response.aread()))
 
     async def model_names(self) -> list[str]:
-        with _failures():
+        with sdk_failures(anthropic, "Anthropic"):
             return [model.id for model in (await self._client.models.list(limit=1000)).data]
 
     def adapt(self, complaint: str) -> bool:
@@ -113,17 +111,3 @@ def _completion(response: Any) -> Completion:
         ),
     )
     return Completion(reply, stop_of(response.get("stop_reason")))
-
-
-@contextmanager
-def _failures() -> Iterator[None]:
-    try:
-        yield
-    except anthropic.APIStatusError as error:
-        raise http_failure(error.status_code, error.body, error.response.headers) from None
-    except anthropic.APITimeoutError:
-        raise TimeoutError from None
-    except anthropic.APIConnectionError as error:
-        raise CallFailed("connection", str(error.__cause__ or "") or error.message) from None
-    except (anthropic.APIError, ValueError, LookupError, TypeError, AttributeError):
-        raise CallFailed("server", "the answer is not in the format of Anthropic's API") from None

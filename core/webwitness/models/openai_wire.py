@@ -1,8 +1,6 @@
 """OpenAI's Chat Completions API, through its SDK, for OpenAI and every compatible server."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import openai
@@ -13,7 +11,7 @@ from webwitness.models.messages import Image, Message, Reply, Request, Text, Too
 from webwitness.models.replies import schema_in_words
 from webwitness.models.settings import ModelSettings
 from webwitness.models.usage import Usage
-from webwitness.models.wire import CallFailed, Completion, count, http_failure, stop_of, wire_schema
+from webwitness.models.wire import Completion, count, http_failure, sdk_failures, stop_of, wire_schema
 
 
 class OpenAIWire:
@@ -28,12 +26,12 @@ class OpenAIWire:
 
     async def complete(self, request: Request) -> Completion:
         body = self._body(request)
-        with _failures():
+        with sdk_failures(openai, "OpenAI"):
             raw = await self._client.chat.completions.with_raw_response.create(**body, extra_body=self._extra)
             return _completion(orjson.loads(raw.http_response.content))
 
     async def model_names(self) -> list[str]:
-        with _failures():
+        with sdk_failures(openai, "OpenAI"):
             return [model.id.removeprefix("models/") for model in (await self._client.models.list()).data]
 
     def adapt(self, complaint: str) -> bool:
@@ -126,17 +124,3 @@ def _tool_call(call: Any, number: int) -> ToolCall:
     if not isinstance(arguments, dict):
         return ToolCall(identity, name, {}, "the arguments must be a JSON object")
     return ToolCall(identity, name, arguments)
-
-
-@contextmanager
-def _failures() -> Iterator[None]:
-    try:
-        yield
-    except openai.APIStatusError as error:
-        raise http_failure(error.status_code, error.body, error.response.headers) from None
-    except openai.APITimeoutError:
-        raise TimeoutError from None
-    except openai.APIConnectionError as error:
-        raise CallFailed("connection", str(error.__cause__ or "") or error.message) from None
-    except (openai.APIError, ValueError, LookupError, TypeError, AttributeError):
-        raise CallFailed("server", "the answer is not in the format of OpenAI's API") from None

@@ -1,8 +1,10 @@
 """What the two SDKs' adapters have in common."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any, Protocol
 
 import orjson
@@ -65,6 +67,21 @@ class Wire(Protocol):
 def stop_of(reason: object) -> str:
     word = str(reason or "").lower()
     return _STOPS.get(word, word)
+
+
+@contextmanager
+def sdk_failures(sdk: ModuleType, maker: str) -> Iterator[None]:
+    """Turn an SDK's errors into ours. Both SDKs give theirs the same names."""
+    try:
+        yield
+    except sdk.APIStatusError as error:
+        raise http_failure(error.status_code, error.body, error.response.headers) from None
+    except sdk.APITimeoutError:
+        raise TimeoutError from None
+    except sdk.APIConnectionError as error:
+        raise CallFailed("connection", str(error.__cause__ or "") or error.message) from None
+    except (sdk.APIError, ValueError, LookupError, TypeError, AttributeError):
+        raise CallFailed("server", f"the answer is not in the format of {maker}'s API") from None
 
 
 def http_failure(status: int, body: object, headers: Mapping[str, str]) -> CallFailed:
