@@ -44,7 +44,7 @@ class Step:
     """What only some agents have, such as their thought. No judge sees it."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Run:
     folder: Path
     task: Task

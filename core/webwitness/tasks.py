@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +33,7 @@ class Task:
     id: str
     instruction: str
     url: str
+    _: KW_ONLY
     script: tuple[Mapping[str, Any], ...] | None = None
     viewport: tuple[int, int] = DEFAULT_VIEWPORT
     extra: Mapping[str, Any] = field(default_factory=dict)

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import bgym
 from agentlab.agents import agent_args
 from agentlab.experiments import loop
 
+from webwitness.errors import InputError
 from webwitness.tasks import Task
 from webwitness_recorder.gyms.browsers import share_browser
 from webwitness_recorder.gyms.episodes import Episode, WithRewards
@@ -27,18 +28,21 @@ class EnvArgs(loop.EnvArgs):  # type: ignore[misc]
         return WithRewards(super().make_env(*args, **kwargs))
 
 
-@dataclass
+@dataclass(kw_only=True)
 class AgentArgs(agent_args.AgentArgs):  # type: ignore[misc]
     """Each episode is also stored as a run in `out`."""
 
     agent_name: str = "webwitness"
     settings: AgentSettings = field(default_factory=AgentSettings)
     out: str = "runs"
-    use_raw_page_output: bool = True
+    use_raw_page_output: ClassVar[bool] = True
+    """Has AgentLab hand over the page itself."""
 
     def __post_init__(self) -> None:
         # A study's workers may start elsewhere.
         self.out = str(Path(self.out).resolve())
+        if self.settings.agent == "script" or not self.settings.model_of("worker"):
+            raise InputError('the agent needs a model: give settings=AgentSettings(model="openai:MODEL")')
         check_agents([Task(self.agent_name, "", "")], self.settings)
 
     def set_benchmark(self, benchmark: Any, demo_mode: bool) -> None:

@@ -116,4 +116,4 @@ def setup(browser: str | None) -> None:
     Check that a browser starts. If there is none, download Playwright's Chromium, or else install the
     system's package, which may ask for your password. If neither works, print the command to run.
     """  # fmt: skip
-    click.echo(f"Ready: Chromium {recorder.setup_browser(browser, progress=print_progress)}")
+    click.echo(f"Ready: Chromium {recorder.setup_browser(browser=browser, progress=print_progress)}")

@@ -27,7 +27,7 @@ _QUIET = {
 }
 
 
-def setup_browser(browser: str | None = None, *, progress: Callable[[str], None] | None = None) -> str:
+def setup_browser(*, browser: str | None = None, progress: Callable[[str], object] | None = None) -> str:
     """Return the version of the browser that `record` will use, after installing one if there is none."""
     say = progress or (lambda line: None)
     if found := _version(browser):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 
 from webwitness.attempts import RunNames, check_runs_folder, is_free, make_room
@@ -26,6 +26,7 @@ class Recording:
     repeat: int
     folder: Path
     status: str
+    _: KW_ONLY
     error: str | None = None
     cost: float | None = None
     """US dollars, if known."""
@@ -131,8 +132,8 @@ async def make_runs(
             job.data.repeat,
             job.folder,
             outcome.status,
-            outcome.error,
-            outcome.cost,
+            error=outcome.error,
+            cost=outcome.cost,
             earlier=moved.get(job.name),
         )
         for job, outcome in zip(jobs, outcomes, strict=True)
@@ -160,7 +161,8 @@ def _plan(
                 found = "asked to record again" if again else finished_run(folder, task, agent)
             if isinstance(found, Run):
                 say(f"{folder.name}: skipped, already recorded{_doubt(found)}")
-                plan.append(Recording(task.id, repeat, folder, found.status, found.error, found.cost, True))
+                kept = Recording(task.id, repeat, folder, found.status, error=found.error, cost=found.cost)
+                plan.append(replace(kept, skipped=True))
             else:
                 plan.append(Job(folder.name, folder, worker.inputs(task), Due(task, repeat, agent, found)))
     return plan

@@ -30,7 +30,7 @@ def play(browser, site, tmp_path, monkeypatch):
     async def play(html, *actions, instruction="Do it.", url=None, status="finished"):
         site["/"] = html
         script = tuple(read_action(action, "script") for action in actions)
-        task = Task("task", instruction, url or site.url, script)
+        task = Task("task", instruction, url or site.url, script=script)
         await Attempt(task, ScriptAgent(script), tmp_path / "run", {}).run(browser, canvas_text=True)
         run = open_run(tmp_path / "run")
         assert run.status == status, run.error

@@ -29,7 +29,7 @@ class Persistent(ScriptAgent):
 @pytest.fixture
 def attempt(browser, tmp_path):
     async def attempt(url, *actions, **fields):
-        task = checked(Task("task", "Do it.", url, actions, extra=fields), "task")
+        task = checked(Task("task", "Do it.", url, script=actions, extra=fields), "task")
         await Attempt(task, Persistent(task.script), tmp_path / "run", {}).run(browser, canvas_text=True)
         return open_run(tmp_path / "run")
 

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +39,7 @@ class Price:
 
     input: float
     output: float
+    _: KW_ONLY
     cached: float | None = None
     cache_write: float | None = None
 
@@ -52,7 +53,7 @@ class Price:
             raise InputError(
                 f"{text!r} is not a price: write IN,OUT[,CACHED[,CACHE_WRITE]] in dollars per million tokens"
             )
-        return cls(*numbers)
+        return cls(**dict(zip(("input", "output", "cached", "cache_write"), numbers, strict=False)))
 
     def cost(self, usage: Usage) -> float:
         plain = usage.input_tokens - usage.cached_tokens - usage.cache_write_tokens
@@ -65,7 +66,7 @@ class Price:
         return round(total / 1e6, 9)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ModelSettings:
     """Keys are not here: they are read from the environment when a model is opened."""
 

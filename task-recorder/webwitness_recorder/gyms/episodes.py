@@ -18,7 +18,7 @@ class WithRewards(gymnasium.Wrapper[Any, Any, Any, Any]):  # type: ignore[misc]
     """Puts what BrowserGym tells only its caller into the observation, which is all that an agent gets."""
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
-        observation, info = self.env.reset(seed=seed)
+        observation, info = self.env.reset(seed=seed, options=options)
         name = self.env.spec.id.removeprefix("browsergym/") if self.env.spec else "task"
         self._about: dict[str, Any] = {"task": name, "seed": seed or 0, "reward": 0.0}
         return {**observation, "episode": {**self._about, "terminated": False, "truncated": False}}, info
@@ -55,7 +55,7 @@ class Episode:
                 **task_fields(verdict["task"], verdict["seed"]),
             }
             self.runtime = StepRuntime(
-                observation["page"], self._out, task, self._settings, models=self._models
+                observation["page"], self._out, task, self._settings, _models=self._models
             )
         if verdict["terminated"] or verdict["truncated"] or self.runtime.ending:
             self.close("finished" if verdict["terminated"] else "max_steps")

@@ -42,7 +42,7 @@ def run_benchmark(
     out, batch, say = Path(out), batch or Batch(), progress or (lambda line: None)
     if batch.ray_address:
         raise InputError("a benchmark runs on this machine; for Ray, use the AgentLab agent in a study")
-    if agent.agent == "script" or not (agent.model or agent.worker_model):
+    if agent.agent == "script" or not agent.model_of("worker"):
         raise InputError(
             "a benchmark needs a model: give --model anthropic:MODEL, openai:MODEL or handoff:DIR"
         )

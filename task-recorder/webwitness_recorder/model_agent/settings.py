@@ -14,7 +14,7 @@ DEFAULT_MAX_STEPS = 30
 DEFAULT_ORACLE_INTERVAL = 5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class AgentSettings:
     """The options of `webwitness record` that choose and limit the agent. See docs/agents.md."""
 

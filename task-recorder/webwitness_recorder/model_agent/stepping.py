@@ -3,12 +3,14 @@
 import asyncio
 from collections.abc import Coroutine, Mapping
 from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from webwitness.attempts import check_runs_folder, make_room
 from webwitness.models import Models
 from webwitness.runs import Status, run_name
+from webwitness.schema import load_schema, validate
 from webwitness.tasks import Task
 from webwitness_recorder.agents import Ending
 from webwitness_recorder.browser import versions_of
@@ -17,6 +19,7 @@ from webwitness_recorder.model_agent.factory import check_agents, make_agent, op
 from webwitness_recorder.model_agent.settings import AgentSettings
 from webwitness_recorder.sync_pages import as_async, is_sync, wait
 from webwitness_recorder.tabs import borrow_tabs
+from webwitness_recorder.task_checks import checked
 
 
 class StepRuntime:
@@ -32,18 +35,17 @@ class StepRuntime:
         task: Task | Mapping[str, Any],
         agent: AgentSettings,
         *,
-        models: Models | None = None,
+        _models: Models | None = None,  # A benchmark's episodes share theirs.
     ) -> None:
-        if not isinstance(task, Task):
-            task = Task.from_json({"url": page.url, "viewport": page.viewport_size, **task})
+        task = _as_task(task, page)
         self._specs = check_agents([task], agent)
         check_runs_folder(Path(out))
         self.folder = Path(out) / run_name(task.id)
         self.ending: Ending | None = None
         """Set once the agent has stopped: its `status`, `answer` and `error`."""
         self._page = page
-        self._owns_models = models is None
-        self._models = models or Models(agent.model_settings, wait=True)
+        self._owns_models = _models is None
+        self._models = _models or Models(agent.model_settings, wait=True)
         chooser = make_agent(task, agent, self._models)
         self._attempt = Attempt(task, chooser, self.folder, versions_of(page.context.browser))
         self._held = AsyncExitStack()
@@ -103,3 +105,12 @@ class StepRuntime:
         finally:
             with suppress(*FAILURES, TimeoutError):  # The owner may have closed the page.
                 await asyncio.wait_for(self._held.aclose(), 10)
+
+
+def _as_task(task: Task | Mapping[str, Any], page: Any) -> Task:
+    if not isinstance(task, Task):
+        value = {"url": page.url, "viewport": page.viewport_size, **task}
+        validate(value, load_schema("webwitness", "task"), "task")
+        task = Task.from_json(value)
+    # The page is open already, so its address need not be one that `record` could open.
+    return replace(checked(replace(task, url="about:blank"), f"task {task.id!r}"), url=task.url)

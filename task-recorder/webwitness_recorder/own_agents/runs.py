@@ -123,14 +123,9 @@ class SyncOwnRun:
     """What `with record_page(…)` gives: an `OwnRun` whose `step` blocks."""
 
     def __init__(self, run: OwnRun, wait: Callable[[Coroutine[Any, Any, Any]], Any]) -> None:
-        self.writer = run.writer
         self.finish = run.finish
         self._run = run
         self._wait = wait
-
-    @property
-    def latest(self) -> Capture | None:
-        return self._run.latest
 
     def step(
         self,
@@ -141,7 +136,7 @@ class SyncOwnRun:
         details: Mapping[str, Any] | None = None,
     ) -> Capture | None:
         self._wait(self._run.step(action, error=error, page=page, details=details))
-        return self.latest
+        return self._run.latest
 
 
 def _as_action(action: OwnAction) -> dict[str, Any]:

@@ -109,7 +109,7 @@ def test_cells_hold_scripts_sizes_and_numbers_but_never_lose_a_digit(tmp_path):
     )
     extra = {"n": 3, "zip": "01234", "v": "1.10", "ok": True}
     assert read(tmp_path, "t.csv", text) == [
-        Task("1.10", "42", "x.org", ({"type": "back"},), (412, 915), extra)
+        Task("1.10", "42", "x.org", script=({"type": "back"},), viewport=(412, 915), extra=extra)
     ]
 
 
@@ -139,7 +139,7 @@ def test_yaml_keeps_what_was_typed_and_shares_defaults(tmp_path):
         {"type": "finish", "answer": "412"},
     )
     extra = {"country": "no", "at": "12:30"}
-    assert read(tmp_path, "t.yaml", text) == [Task("1.10", "1984", "x.org", script, extra=extra)]
+    assert read(tmp_path, "t.yaml", text) == [Task("1.10", "1984", "x.org", script=script, extra=extra)]
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,8 @@ async def test_text_images_and_the_schema_arrive_and_the_reply_is_read(model_ser
 async def test_tokens_cached_tokens_and_cost_are_counted_over_retries(model_server, connect):
     model_server.cached_tokens = 3
     model_server.queue(Fault.RATE_LIMIT, {"points": 9}, {"points": 1})
-    usage = (await (await connect(prices={"test-model": Price(2, 10, 0.5)})).ask(scoring())).usage
+    model = await connect(prices={"test-model": Price(2, 10, cached=0.5)})
+    usage = (await model.ask(scoring())).usage
     read = sum(seen.tokens for seen in model_server.requests[1:])
     assert (usage.calls, usage.failed_calls, usage.input_tokens, usage.cached_tokens) == (3, 2, read, 6)
     assert usage.cost == pytest.approx(((read - 6) * 2 + 6 * 0.5 + usage.output_tokens * 10) / 1e6)

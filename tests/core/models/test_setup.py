@@ -110,7 +110,7 @@ def test_options_become_settings(model_server):
     given = (
         "--price 3,15 --price openai:a=$1/2/0.1 --model-option effort=low --model-option seed=7 --no-cache"
     )
-    prices = {"": Price(3, 15), "openai:a": Price(1, 2, 0.1)}
+    prices = {"": Price(3, 15), "openai:a": Price(1, 2, cached=0.1)}
     assert settings_from(*given.split()) == ModelSettings(
         prices=prices, extra={"effort": "low", "seed": 7}, cache=False
     )

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.model_server import Calls, model_server  # noqa: F401
-from webwitness import open_run
+from webwitness import InputError, open_run
 from webwitness_recorder import AgentSettings
 from webwitness_recorder.gyms.catalog import task_arguments
 
@@ -37,3 +37,10 @@ def test_agentlab_and_the_run_agree_on_reward_and_tokens(model_server, tmp_path,
     assert (summary["err_msg"], summary["cum_reward"], summary["n_steps"]) == (None, 1, 2)
     assert (run.status, run.checks["browsergym"]["reward"], len(run.states)) == ("finished", 1, 3)
     assert summary["stats.cum_input_tokens"] == run.usage["input_tokens"]
+
+
+def test_an_agent_without_a_model_is_refused_in_pythons_words():
+    from webwitness_recorder.agentlab import AgentArgs
+
+    with pytest.raises(InputError, match=r"give settings=AgentSettings\(model="):
+        AgentArgs()

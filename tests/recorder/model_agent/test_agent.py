@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.model_server import Calls, Fault
-from webwitness import open_run
+from webwitness import InputError, open_run
 from webwitness.models import ModelSettings, Price
 from webwitness_recorder import AgentSettings, StepRuntime
 
@@ -259,3 +259,16 @@ async def test_a_page_that_someone_else_owns_is_stepped_and_left_open(page, site
     run = open_run(runtime.folder)
     assert (counts, run.final_answer, run.checks) == (["1", "2"], "2", {"mine": {"passed": True}})
     assert await page.inner_text("button") == "2"
+
+
+@pytest.mark.parametrize(
+    ("task", "cause"),
+    [
+        ({"instruction": "Count."}, "'id' is missing"),
+        ({"id": "a", "instruction": "Count.", "allowed_hosts": ["a b"]}, "must be a host"),
+        ({"id": "a", "instruction": "Count.", "secrets": {"pin": {"env": "NO_SUCH_PIN"}}}, "is not set"),
+    ],
+)
+async def test_a_bad_task_is_refused_before_the_first_step(page, tmp_path, task, cause):
+    with pytest.raises(InputError, match=cause):
+        StepRuntime(page, tmp_path, task, AgentSettings(model="openai:test-model"))
