@@ -153,6 +153,37 @@ async def test_an_option_is_never_taken_from_another_list(play, widget):
     assert titles(run) == ["hit"]
 
 
+SEARCHED = """<ul id=list role=listbox></ul><script>
+const load = (text) => setTimeout(() => (list.innerHTML = text ? `<li role=option id=hit>${text}` : ""), 50);
+</script>"""
+
+
+@pytest.mark.parametrize(
+    "widget",
+    [
+        '<input role=combobox aria-label=Pet aria-controls=list value=Otto oninput="load(value)">',
+        """<label for=pet>Pet</label>
+        <select id=pet style="position:absolute;width:1px;height:1px;border:0;padding:0"></select>
+        <span><span role=combobox onclick="query.hidden = false; query.focus()">Choose</span></span>
+        <input id=query hidden oninput="load(value)">""",
+    ],
+)
+async def test_a_list_that_loads_its_options_is_searched(play, widget):
+    run = await play(REPORT + widget + SEARCHED, {"type": "select", "target": "Pet", "option": "Mabel"})
+    assert titles(run) == ["hit"]
+
+
+async def test_a_missing_option_is_not_typed_into_another_field(play):
+    run = await play(
+        """<input aria-label=Notes autofocus oninput="document.title = 'typed'">
+        <div role=combobox aria-label=Pet onmousedown="event.preventDefault()">Choose</div>""",
+        {"type": "select", "target": "Pet", "option": "Mabel"},
+        status="error",
+    )
+    assert 'has no option "Mabel"' in run.error
+    assert run.observation(len(run.states) - 1).title != "typed"
+
+
 async def test_choosing_an_option_that_is_chosen_leaves_it_so(play):
     run = await play(
         """<ul role=listbox aria-label=Extras aria-multiselectable=true

@@ -76,3 +76,4 @@ def test_a_target_matches_the_controls_that_a_reader_would_mean(target, ids):
 
 def test_shortening_never_leaves_half_a_word():
     assert shorten("the secret zebra42", 14) == "the secret…"
+    assert shorten("東京の天気はzebra42です", 9) == "東京の天気は…"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from playwright.async_api import Error as PlaywrightError
 
-from webwitness_recorder.acting import browsing, keyboard, pointer, widgets
+from webwitness_recorder.acting import browsing, choosing, keyboard, pointer, widgets
 from webwitness_recorder.acting.aim import Aim
 from webwitness_recorder.acting.hints import Hints, read_hints
 from webwitness_recorder.actions import Action, ActionError, translate
@@ -33,7 +33,7 @@ DOERS: Mapping[str, Callable[[Aim, Action], Awaitable[str | None]]] = {
     "press": keyboard.press,
     "select_text": keyboard.select_text,
     "format": keyboard.format_text,
-    "select": widgets.select,
+    "select": choosing.select,
     "check": widgets.check,
     "slide": widgets.slide,
     "navigate": browsing.navigate,

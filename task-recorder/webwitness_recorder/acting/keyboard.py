@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from webwitness_recorder.acting.aim import Aim
+from webwitness_recorder.acting.choosing import choose_options
 from webwitness_recorder.acting.elements import Element
 from webwitness_recorder.acting.targets import FIELDS, NotYetError
-from webwitness_recorder.acting.widgets import choose_options
 from webwitness_recorder.actions import Action, ActionError
 from webwitness_recorder.keys import chords
 from webwitness_recorder.masking import typed_text

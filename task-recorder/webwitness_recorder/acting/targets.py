@@ -170,7 +170,11 @@ def show(line: Line, mark: Mark, *, context: bool = True) -> str:
 
 def shorten(text: str, limit: int = 60) -> str:
     """Cut between words only: half of a secret would slip past redaction."""
-    return text if len(text) <= limit else text[: limit + 1].rpartition(" ")[0] + "…"
+    if len(text) <= limit:
+        return text
+    # Chinese and Japanese have no spaces, and there any character ends a word.
+    unspaced = re.match(r".*[\u3000-\u30ff\u4e00-\u9fff]", text[:limit])
+    return max(text[: limit + 1].rpartition(" ")[0], unspaced[0] if unspaced else "", key=len) + "…"
 
 
 def _names(line: Line, mark: Mark, above: Line | None = None) -> tuple[str, ...]:

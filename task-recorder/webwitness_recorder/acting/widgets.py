@@ -1,90 +1,14 @@
-"""The actions that set a control: lists, tick boxes and sliders."""
+"""The actions that set a tick box or a slider."""
 
 import math
-from contextlib import suppress
-from functools import partial
-from typing import Any
 
 from webwitness_recorder.acting.aim import Aim
-from webwitness_recorder.acting.elements import Element, Point, point_on
+from webwitness_recorder.acting.elements import Element, point_on
 from webwitness_recorder.acting.pointer import pressed
-from webwitness_recorder.acting.targets import LISTS, Fit, NotYetError, best_of, fit, fold, shorten
 from webwitness_recorder.actions import Action, ActionError
 
 _SLIDER_KEYS = 60
 _SLIDER_HALVINGS = 12
-
-
-async def select(aim: Aim, action: Action) -> None:
-    wanted = action["option"] if isinstance(action["option"], list) else [action["option"]]
-    names = [str(name) for name in wanted]
-    element, point = await aim.reach(action, LISTS)
-    field = await element.call("field")
-    if field["entry"] == "select":
-        if field["disabled"]:
-            raise ActionError(f"{element.shown} is disabled", "disabled")
-        await aim.soon(lambda: choose_options(Element(element.frame, field["id"], element.shown), names))
-        return
-    for name in names:
-        own = await element.call("ownOptions")
-        if own["shut"] or not (own["options"] or await _is_on_offer(aim, name)):
-            await aim.page.mouse.click(*point)
-        if spot := await aim.soon(partial(_option_in_open_list, aim, element, name)):
-            await aim.page.mouse.click(*spot)
-
-
-async def _is_on_offer(aim: Aim, name: str) -> bool:
-    try:
-        await point_on(aim.tabs.observer, await aim.find({"role": "option", "name": name}))
-    except NotYetError:
-        return False
-    return True
-
-
-async def _option_in_open_list(aim: Aim, opener: Element, name: str) -> Point | None:
-    """Where to click, or None if the option is chosen already."""
-    options = []
-    with suppress(NotYetError):  # Some lists take their opener's place.
-        options = (await opener.call("ownOptions"))["options"]
-    if options:
-        own = options[_index_of(name, options, opener)]
-        if own["kept"]:
-            return None
-        return await point_on(aim.tabs.observer, Element(opener.frame, own["id"], f'the option "{name}"'))
-    try:
-        option = await aim.find({"role": "option", "name": name})
-    except NotYetError:
-        # Many lists have no roles. One that has just opened comes after other uses of the same words.
-        option = await aim.find({"name": name, "nth": -1})
-        if option.id == opener.id or fold(f'"{name}"') not in fold(option.shown):
-            raise NotYetError(f'{opener.shown} has no option "{name}"') from None
-    return await point_on(aim.tabs.observer, option)
-
-
-async def choose_options(select: Element, names: list[str]) -> None:
-    listed = await select.call("options")
-    if len(names) != 1 and not listed["multiple"]:
-        raise ActionError(f"{select.shown} takes one option", "invalid")
-    await select.call("choose", [_index_of(name, listed["options"], select) for name in names])
-
-
-def _index_of(name: str, options: list[dict[str, Any]], holder: Element) -> int:
-    # An option's text comes before another option's value, and both before a part of a text.
-    ranks = (
-        min((fit(name, [option["label"]]), 0), (Fit.SAME if option.get("value") == name else Fit.NONE, 1))
-        for option in options
-    )
-    found = best_of((rank, n) for n, rank in enumerate(ranks) if rank[0] != Fit.NONE)
-    # A list of countries often repeats a few at its top.
-    if len({options[n].get("value", n) for n in found}) != 1:
-        labels = [f'"{shorten(options[n]["label"])}"' for n in found or range(len(options))]
-        shown = ", ".join(labels[:20]) + (f" and {len(labels) - 20} more" if len(labels) > 20 else "")
-        if found:
-            raise ActionError(f'"{name}" matches several options of {holder.shown}: {shown}', "invalid")
-        raise NotYetError(f'{holder.shown} has no option "{name}". Its options: {shown}')
-    if enabled := [n for n in found if not options[n]["disabled"]]:
-        return enabled[0]
-    raise NotYetError(f'the option "{name}" of {holder.shown} is disabled', "disabled")
 
 
 async def check(aim: Aim, action: Action) -> None:

@@ -37,6 +37,13 @@ function entryOf(element) {
   return element.matches("[role=textbox], [role=searchbox], [role=combobox]") ? "widget" : null;
 }
 
+// Select2 and its like hide the <select>, which then holds only the options that were chosen.
+function widgetFor(select) {
+  const next = select.nextElementSibling;
+  const widget = !boxesOf(select).length && (next?.matches("[role=combobox]") ? next : next?.querySelector("[role=combobox]"));
+  return widget ? idOf(widget) : null;
+}
+
 const fieldOf = (element) => ({
   id: idOf(element),
   name: nameOf(element),
@@ -198,6 +205,7 @@ const verbs = {
   },
 
   options: (element) => ({
+    widget: widgetFor(element),
     multiple: element.multiple,
     options: [...element.options].map((option) => ({
       label: option.label,
