@@ -105,6 +105,7 @@ def test_near_follows_rows_cards_and_titles(shots, name, text, near, verdict):
         ("North", "2026 Q1", "30", "met"),
         ("North", "2026 Q1", "10", "not_met"),
         ("North", "2025 Q2", "20", "met"),
+        ("HB-466", "km", "18790", "met"),
     ],
 )
 def test_a_cell_is_level_with_its_row_and_under_its_header(shots, row, column, text, verdict):
@@ -142,6 +143,10 @@ def test_what_ocr_cannot_read_is_unverifiable(shots, check, verdict):
 )
 def test_a_cell_may_wrap(shots, row, column, text, verdict):
     assert seen(shots["shelf"], kind="cell", row=row, column=column, text=text).verdict == verdict
+
+
+def test_a_short_word_in_a_column_is_no_new_header(shots):
+    assert seen(shots["staff"], kind="cell", row="nfoster", column="First name", text="Nell").verdict == "met"
 
 
 def test_a_citation_boxes_the_words_themselves(shots):

@@ -62,6 +62,18 @@ body { font: 14px sans-serif; columns: 3; height: 1100px; column-fill: auto } bo
 </object>
 <p><label>Order <select style="width: 150px; padding-right: 40px">
 <option>Cheapest of all first</select></label>
+<div><span style="display: inline-flex" title="Needs an answer"><span>waiting</span></span><br>
+<small>Needs an answer</small></div>
+<table><tr><th><th><div><a href="#">Drug</a></div><th><div><a href="#">Packs</a></div>
+<tr><td><input type="checkbox" aria-label="Select Saline">
+<th><a href="#">Saline</a><td><input size="3" value="70">
+<tr><td><input type="checkbox" aria-label="Select Iodine">
+<th><a href="#">Iodine</a><td><input size="3" value="8">
+</table>
+<table><tr><th><th>Fee<th>Units
+<tr><td>X-ray<td><input size="8" value="X-ray"><td><input type="number" style="width: 50px" value="1">
+<tr><td><td><input size="8" value="Dressing"><td><input type="number" style="width: 50px" value="2">
+<td><button>Remove</button></table>
 <script>scroller.scrollTop = 999</script>"""
 
 
@@ -175,11 +187,25 @@ def test_a_cell_needs_its_row_and_its_header_in_sight(state, row, column, text, 
         ("Stocked", {"value": "24", "near": "Lamp"}, "visible"),
         ("Stocked", {"value": "24", "near": "Stove"}, None),
         ("Stocked", {"value": "6", "near": "Lamp"}, None),
+        ("Fee", {"value": "Dressing"}, "visible"),
+        ("Packs", {"value": "70", "near": "Saline"}, "visible"),
+        ("Packs", {"value": "70", "near": "Iodine"}, None),
     ],
 )
 def test_a_control_is_in_sight_where_its_state_is_drawn(state, label, wanted, expected):
     assert sight(state, "control", label=label, **wanted) == expected
     assert state.in_dom(Check("control", label=label, **wanted)).found is bool(expected)
+
+
+@pytest.mark.parametrize(("label", "value"), [("Fee", "X-ray"), ("Units", "2")])
+def test_a_value_that_does_not_name_its_row_needs_near(state, label, value):
+    assert state.in_dom(Check("control", label=label, value=value)).found is None
+    with pytest.raises(UndecidedError, match="differ"):
+        sight(state, "control", label=label, value=value)
+
+
+def test_a_tooltip_does_not_hide_the_same_words_drawn_beside_it(state):
+    assert sight(state, text="Needs an answer", near="waiting") == "visible"
 
 
 def test_a_masked_value_cannot_be_audited(state):

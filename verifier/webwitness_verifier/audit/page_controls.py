@@ -8,6 +8,7 @@ from itertools import chain, islice
 from webwitness.marks import Mark
 from webwitness_verifier.audit.layout import SIGHTS
 from webwitness_verifier.audit.page_scopes import scopes
+from webwitness_verifier.audit.page_tables import is_row
 from webwitness_verifier.audit.reference import (
     Element,
     Passage,
@@ -18,7 +19,7 @@ from webwitness_verifier.audit.reference import (
     gauge_values,
     role,
 )
-from webwitness_verifier.local.dom_controls import Control, best_fitting
+from webwitness_verifier.local.dom_controls import Control, best_fitting, meant
 from webwitness_verifier.local.nearness import anchors
 from webwitness_verifier.matching import Phrase, bare_label
 from webwitness_verifier.rubrics import Check
@@ -38,6 +39,7 @@ _ARIA_FLAGS = {
     "sort": {"ascending": "ascending", "descending": "descending"},
 }
 _ARIA_SWITCHES = ("selected", "current", "disabled", "readonly", "required", "invalid", "busy", "modal")
+_HEADER = re.compile("th|h[2-6]|columnheader")
 _OWN_FLAGS = ("disabled", "readonly", "required", "ww-invalid", "ww-masked")
 
 
@@ -48,15 +50,22 @@ class UndecidedError(Exception):
 def control_spots(page: Reference, check: Check) -> list[list[Spot]]:
     """For each control that satisfies the check: its state or value, its label and its anchor."""
     controls = [
-        Control((element, passage), _mark(page, element), (passage.text,), borrowed=not named)
+        Control(
+            (element, passage),
+            _mark(page, element),
+            (passage.text,),
+            element not in named,
+            _names_row(element),
+        )
         for passage in page.candidates(Phrase(bare_label(check.label or "")))
         for named in [_named_by(page, passage)]
-        for element in named or _beside(page, passage) or _under(page, passage)
+        # A header that is a link, to sort by, still heads its column's fields.
+        for element in dict.fromkeys([*(named or _beside(page, passage)), *_under(page, passage)])
     ]
     chosen = (
         list(_near(page, controls, check))
         if check.near
-        else [(one, []) for one in best_fitting(controls, check)]
+        else [(one, []) for one in meant(best_fitting(controls, check), check)]
     )
     answers = {control.holds(check) for control, _ in chosen}
     if None in answers:
@@ -150,8 +159,9 @@ def _beside(page: Reference, passage: Passage) -> list[Element]:
 
 def _under(page: Reference, passage: Passage) -> list[Element]:
     """The fields without a name in the column that a header heads."""
-    header = passage.block
-    if not passage.drawn or not re.fullmatch(r"th|h[2-6]|columnheader", role(header) or str(header.tag)):
+    around = (passage.block, *islice(passage.block.iterancestors(), 3))
+    header = next((one for one in around if _HEADER.fullmatch(role(one) or str(one.tag))), None)
+    if not passage.drawn or header is None:
         return []
     box = page.box(passage)
     for block in islice(header.iterancestors(), 4):
@@ -163,6 +173,18 @@ def _under(page: Reference, passage: Passage) -> list[Element]:
         if fields or block.tag == "table":
             return [field for field in fields if not _has_name(field)]
     return []
+
+
+def _names_row(field: Element) -> bool:
+    row = next(filter(is_row, field.iterancestors()), None)
+    if row is None:
+        return False
+    texts = (node for node in row.iter("ww-text") if node.get("n") and (node.text or "").strip())
+    for node in texts:
+        if not any(_is_control(above) and _kind(above) != "link" for above in node.iterancestors()):
+            return False
+    typed = (one for one in row.iter("input", "textarea") if one.get("n") and _kind(one) == "textbox")
+    return next((one for one in typed if one.get("type") != "number"), None) is field
 
 
 def _has_name(control: Element) -> bool:

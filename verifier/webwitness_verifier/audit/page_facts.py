@@ -1,6 +1,8 @@
 """Where the page itself, as the reference HTML has it, satisfies a check."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 
 from webwitness_verifier.audit.layout import together
@@ -9,14 +11,16 @@ from webwitness_verifier.audit.page_fields import anchor_scopes
 from webwitness_verifier.audit.page_scopes import is_item
 from webwitness_verifier.audit.page_tables import cell_spots, is_row
 from webwitness_verifier.audit.reference import Passage, Reference, Spot, common_ancestor
-from webwitness_verifier.local.nearness import neighbours
-from webwitness_verifier.matching import Phrase, bare_label
+from webwitness_verifier.local.nearness import Scope, neighbours
+from webwitness_verifier.matching import Phrase, Span, bare_label
 from webwitness_verifier.rubrics import Check
 
 Occurrence = list[Spot]
 """The fact itself first, then what ties it down: its anchor, its label, or its row and column."""
 
 _REGEX_REACH = 200
+# In text nodes. A name for screen readers often stands just before the same name, drawn.
+_UNDRAWN_PENALTY = 6
 
 
 def phrases_of(check: Check) -> list[Phrase]:
@@ -43,11 +47,22 @@ def occurrences(page: Reference, check: Check) -> list[Occurrence]:
     passages = page.passages_of(
         [page.nodes[index] for index in sorted({*page.hits(phrase), *page.hits(anchor)})]
     )
-    return [
-        [page.spot(found.item, found.span), page.spot(found.home, found.at)]
-        for found in neighbours(passages, phrase, anchor, lambda home, at: anchor_scopes(page, home, at))
-        if found.item and found.is_match
+    found = [
+        near for near in neighbours(passages, phrase, anchor, partial(anchor_scopes, page)) if near.is_match
     ]
+    # The search stops at the nearest match, and a tooltip must not hide the same words drawn just beyond it.
+    if any(near.item and not near.item.drawn for near in found):
+        found += neighbours(passages, phrase, anchor, partial(_drawn_scopes, page))
+    return [
+        [page.spot(near.item, near.span), page.spot(near.home, near.at)]
+        for near in found
+        if near.item and near.is_match
+    ]
+
+
+def _drawn_scopes(page: Reference, home: Passage, at: Span) -> Iterator[Scope[Passage]]:
+    for scope in anchor_scopes(page, home, at):
+        yield replace(scope, passages=[passage for passage in scope.passages if passage.drawn])
 
 
 def closest_words(page: Reference, check: Check) -> list[Occurrence]:
@@ -58,7 +73,9 @@ def closest_words(page: Reference, check: Check) -> list[Occurrence]:
     order = {node: index for index, node in enumerate(page.nodes)}
 
     def distance(one: Spot, other: Spot) -> int:
-        return abs(order[one.node] - order[other.node])
+        return abs(order[one.node] - order[other.node]) + _UNDRAWN_PENALTY * (
+            other.drawn.sight == "not_drawn"
+        )
 
     groups = [
         [spot, *(min(some, key=lambda other: distance(spot, other)) for some in others)] for spot in first

@@ -30,6 +30,8 @@ class Control(Generic[T]):
     labels: tuple[str, ...]
     borrowed: bool = False
     """It has no label of its own, and goes by a header or the text beside it."""
+    names_row: bool = False
+    """It is the first text field of a table's row that has no text of its own."""
 
     @property
     def values(self) -> tuple[str, ...]:
@@ -73,7 +75,8 @@ def find_controls(lines: Iterable[Line], check: Check, rows: Mapping[Line, Row[L
             beside = line.cells if sum(map(len, cells)) == 1 else [cell] if len(marks) == 1 else []
             headers = rows[line].column_names(column) if line in rows else []
             controls += [
-                Control(line, mark, _labels(mark, beside, headers), not mark.labels) for mark in marks
+                Control(line, mark, _labels(mark, beside, headers), not mark.labels, _names_row(mark, line))
+                for mark in marks
             ]
     return best_fitting(controls, check)
 
@@ -91,6 +94,19 @@ def best_fitting(controls: Iterable[Control[T]], check: Check) -> list[Control[T
     ]
     best = max((rank for rank, _ in ranked), default=None)
     return [control for rank, control in ranked if rank == best]
+
+
+def meant(controls: Sequence[Control[T]], check: Check) -> Sequence[Control[T]]:
+    """A row that was added to a form has no name but its first field, so that value needs no `near`."""
+    named = [one for one in controls if one.names_row and check.value and one.holds(check)]
+    return named or controls
+
+
+def _names_row(mark: Mark, line: Line) -> bool:
+    parts = [part for cell in line.cells for part in cell if isinstance(part, Mark) or part.strip()]
+    fields = [part for part in parts if isinstance(part, Mark) and part.id and part.kind != "link"]
+    first = next((field for field in fields if field.kind == "textbox"), None)
+    return line.marker == "|" and len(fields) == len(parts) and first is mark
 
 
 def _flags(mark: Mark) -> tuple[str, ...]:

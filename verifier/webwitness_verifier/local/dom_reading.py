@@ -9,7 +9,7 @@ from urllib.parse import unquote, unquote_plus
 
 from webwitness.marks import Mark, Parts, plain_text, render_parts
 from webwitness.observation import Line, Observation
-from webwitness_verifier.local.dom_controls import Control, find_controls
+from webwitness_verifier.local.dom_controls import Control, find_controls, meant
 from webwitness_verifier.local.dom_scopes import DomPage, DomPassage
 from webwitness_verifier.local.dom_tables import find_cells
 from webwitness_verifier.local.nearness import Scope, look_near, neighbours, pieces
@@ -163,7 +163,7 @@ class DomReading:
         return Sighting(False, note="no table has that row")
 
     def _control(self, check: Check) -> Sighting:
-        controls = self._controls(check)
+        controls = meant(self._controls(check), check)
         if not controls:
             return Sighting(False, note=f"no control has that label{' there' if check.near else ''}")
         answers = [control.holds(check) for control in controls]

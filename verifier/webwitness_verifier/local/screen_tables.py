@@ -1,5 +1,6 @@
 """Finding a table's cell in a screenshot: level with the row's name, and under the column's header."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,6 +9,9 @@ from webwitness_verifier.matching import Phrase, Span
 from webwitness_verifier.pixels.screen import Box, TextLine
 
 Piece = tuple[TextLine, Span]
+
+# Arrows, geometric shapes and dingbats.
+_ORNAMENT = re.compile("[\u2190-\u21ff\u25a0-\u27bf^]+")
 
 
 def find_cells(page: ScreenPage, name: Phrase, column: Phrase) -> list[Piece]:
@@ -64,7 +68,9 @@ def _heads(page: ScreenPage, header: TextLine, label: TextLine) -> bool:
         if line.box.top - bottom > 6 * header.size:
             return False
         if line.box.gap_across(header.box) < 0 and not line.box.level_with(label.box):
-            if in_body and distinct and line.looks_like(header):
+            # One short word can pass for a header, so most of its row must.
+            row = page.row(line)
+            if in_body and distinct and 2 * sum(mate.looks_like(header) for mate in row) > len(row):
                 return False
             in_body = in_body or not line.looks_like(header)
         bottom = max(bottom, line.box.bottom)
@@ -86,7 +92,10 @@ def _under(page: ScreenPage, header: Piece, label: TextLine) -> Iterator[Piece]:
 
 def _rest_of_row(page: ScreenPage, header: TextLine, span: Span) -> Iterator[Box]:
     yield from (line.box for line in page.row(header) if line is not header)
-    yield from (header.span_box(word) for word in header.words() if word[1] <= span[0] or word[0] >= span[1])
+    for start, end in header.words():
+        # A sort arrow beside the header heads no column of its own.
+        if (end <= span[0] or start >= span[1]) and not _ORNAMENT.fullmatch(header.read[start:end]):
+            yield header.span_box((start, end))
 
 
 def _nearest(box: Box, own: Box, others: list[Box]) -> bool:
