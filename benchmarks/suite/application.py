@@ -99,6 +99,15 @@ class Application:
         ]
 
 
+def signed_in(cookies: Mapping[str, str | None]) -> dict[str, Any]:
+    """A Playwright storage state with these cookies, for a server on loopback."""
+    place = {"domain": "127.0.0.1", "path": "/", "expires": -1}
+    # Not HttpOnly: Jupyter's own scripts read one of them.
+    flags = {"httpOnly": False, "secure": False, "sameSite": "Lax"}
+    listed = [{"name": name, "value": value, **place, **flags} for name, value in cookies.items()]
+    return {"cookies": listed, "origins": []}
+
+
 def application_names() -> list[str]:
     return sorted(path.parent.name for path in APPS.glob("*/app.py"))
 

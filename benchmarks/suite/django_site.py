@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from benchmarks.suite.application import Application
+from benchmarks.suite.application import Application, signed_in
 
 
 class DjangoSite(Application):
@@ -24,6 +24,4 @@ class DjangoSite(Application):
         }
 
     def login(self, url: str) -> dict:
-        cookie = {"name": "sessionid", "value": self._session, "domain": "127.0.0.1", "path": "/"}
-        flags = {"expires": -1, "httpOnly": True, "secure": False, "sameSite": "Lax"}
-        return {"cookies": [{**cookie, **flags}], "origins": []}
+        return signed_in({"sessionid": self._session})

@@ -12,7 +12,7 @@ from string import Template
 
 import httpx2
 
-from benchmarks.suite.application import Application
+from benchmarks.suite.application import Application, signed_in
 from benchmarks.suite.apps.forge.seed import PASSWORD, USER, backdate, fill
 from benchmarks.suite.serving import START_LIMIT
 
@@ -57,10 +57,7 @@ class App(Application):
         with httpx2.Client(base_url=url, trust_env=False, timeout=60) as client:
             if not client.post("/user/login", data={"user_name": USER, "password": PASSWORD}).is_redirect:
                 sys.exit(f"{self.name}: could not sign in")
-            place = {"domain": "127.0.0.1", "path": "/", "expires": -1, "sameSite": "Lax"}
-            flags = {"httpOnly": True, "secure": False}
-            cookies = [{"name": c.name, "value": c.value, **place, **flags} for c in client.cookies.jar]
-        return {"cookies": cookies, "origins": []}
+            return signed_in({cookie.name: cookie.value for cookie in client.cookies.jar})
 
     def _configured(self, data: Path, port: int) -> list[str | Path]:
         """Write the settings, which Git's hooks read too, and give the command that uses them."""
