@@ -4,6 +4,7 @@ Parts of the docs are made from the code. To make them again: uv run python -m t
 """
 
 import ast
+import dataclasses
 import inspect
 import json
 import re
@@ -14,16 +15,17 @@ from functools import cache
 from importlib import import_module
 from itertools import dropwhile
 from pkgutil import resolve_name
+from typing import get_args
 
 import click
 import pytest
 
+from tests.action_docs import markdown_table
 from tests.manual import PAGES, ROOT, blocks, code_spans, headings, links, shell_lines
 from webwitness.cli import main
 from webwitness.files import write_file
 from webwitness.schema import load_schema, validate
 from webwitness_recorder import preview_tasks
-from webwitness_recorder.action_docs import markdown_table
 from webwitness_verifier import read_rubric
 from webwitness_verifier.audit.layout import Layout
 
@@ -247,6 +249,20 @@ def test_every_field_variable_and_class_in_the_text_occurs_in_the_product(page):
     assert [name for name in names - words_of_the_product() if not re.fullmatch(UNSPELT_NAMES, name)] == []
 
 
+def reachable_classes():
+    """The public classes, and those that the public names return or hold."""
+    found, waiting = set(), list(public_names().values())
+    while waiting:
+        item = waiting.pop()
+        waiting += get_args(item)
+        if inspect.isfunction(item):
+            waiting.append(inspect.signature(item).return_annotation)
+        elif dataclasses.is_dataclass(item) and item not in found:
+            found.add(item)
+            waiting += (field.type for field in dataclasses.fields(item))
+    return found | set(filter(inspect.isclass, public_names().values()))
+
+
 def test_the_python_page_lists_the_public_names_and_no_others():
     sections = dict(
         re.findall(r"(?s)## ([^\n]+)\n(.*?)(?=\n## |$)", (ROOT / "docs/python.md").read_text("utf-8"))
@@ -260,8 +276,9 @@ def test_the_python_page_lists_the_public_names_and_no_others():
         assert sorted(name for names, _ in rows(package) for name in names) == sorted(
             import_module(package).__all__
         )
+    returned = {kind.__name__: kind for kind in reachable_classes()}
     for (name,), attributes in rows("What the functions return"):
-        kind = public_names()[name]
+        kind = returned[name]
         assert set(attributes) <= {*dir(kind), *inspect.signature(kind).parameters}, name
 
 
