@@ -128,6 +128,7 @@ def read_action(value: Mapping[str, Any], source: object) -> Action:
         raise InputError(f"{source}: unknown action {name!r}; {hint}{known}")
     definition = definition_of({**value, "type": name})
     try:
+        _refuse_null_names(value, definition)
         action = definition.read(value)
     except ActionError as error:
         raise InputError(f"{source} ({name}): {error}") from None
@@ -204,6 +205,18 @@ def _target(value: object) -> object:
         return _rename(value, _TABLE["$defs"]["target"]["properties"]) if isinstance(value, dict) else value
     except ValueError as error:
         raise ValueError(f"target: {error}") from None
+
+
+def _refuse_null_names(action: Action, definition: Definition) -> None:
+    """In a script, such a null is a value that went missing, and the role alone may fit another element."""
+    for name, field in definition.fields.items():
+        for key in (name, *field.get("aliases", ())):
+            target = action.get(key)
+            if field.get("is") != "target" or not isinstance(target, dict):
+                continue
+            nulls = [part for part, value in target.items() if value is None]
+            if nulls and target.keys() - nulls <= {"role", "near", "nth"}:
+                raise ActionError(f"{key}: {nulls[0]}: is null; give it a value, or leave it out", "invalid")
 
 
 def _point(value: object) -> object:

@@ -132,6 +132,7 @@ def test_a_normalized_point_must_be_on_the_grid():
         ("browser_use", {"done": {"text": "No", "success": False}}, {"answer": "No", "success": False}),
         ("browser", {"actions": '[{"type": "click_at", "x": "5", "y": 6}]'}, {"x": 5, "y": 6}),
         ("w8", {"action": "click", "id": 3}, {"type": "click", "target": {"id": "3"}}),
+        ("w8", {"action": "click", "target": {"role": "link", "name": None}}, {"target": {"role": "link"}}),
         ("zip", {"type": "draw", "element_id": "el_4", "path": [{"x": 1, "y": 2}]}, {"path": [[1, 2]]}),
         ("bid", {"type": "send_msg_to_user", "text": "42"}, {"type": "finish", "answer": "42"}),
     ],
