@@ -9,8 +9,10 @@ from typing import Any
 
 from webwitness.errors import InputError
 from webwitness.lists.ids import id_key
+from webwitness.lists.near_misses import near_misses
 from webwitness.lists.task_rows import task_fields, task_rows
 from webwitness.schema import load_schema, validate
+from webwitness.terminal import print_progress
 
 DEFAULT_VIEWPORT = (1280, 800)
 VIEWPORTS = {"desktop": (1440, 900), "mobile": (412, 915)}
@@ -78,10 +80,17 @@ def read_tasks(source: str | Path, *, url: str | None = None, split: str | None 
     """Read a task list in any form that docs/tasks.md names. `url` is for the tasks that name none."""
     tasks = []
     first_use: dict[str, tuple[str, str]] = {}
+    warned: set[str] = set()
     for path, row in task_rows(source, url, split):
         place = f"{path or source}: {row.place}"
         fields = task_fields(row, place, url)
         validate(fields, load_schema("webwitness", "task"), place)
+        for name, meant in near_misses(fields).items():
+            if name not in warned:
+                warned.add(name)
+                print_progress(
+                    f"Warning: {place}: {name!r} is only stored with the run; did you mean {meant!r}?"
+                )
         task = replace(Task.from_json(fields), folder=path and path.parent)
         # macOS and Windows would store ids that differ only in case or Unicode form in one folder.
         folder = id_key(folder_name(task.id, place))

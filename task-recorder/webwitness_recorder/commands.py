@@ -92,12 +92,15 @@ def record(
     and the earlier attempt moves to RUNS/.earlier.
     """  # fmt: skip
     from webwitness_recorder.listings import print_recordings, print_tasks
+    from webwitness_recorder.model_agent.factory import check_agents
 
-    options["agent"] = take_settings(options)
+    options["agent"] = agent = take_settings(options)
     if dry_run:
-        print_tasks(
-            recorder.preview_tasks(tasks, batch=batch, url=options["url"], split=options["split"]), as_json
-        )
+        listed = recorder.preview_tasks(tasks, batch=batch, url=options["url"], split=options["split"])
+        # A dry run needs no model, but an agent that is named must fit the tasks.
+        if agent.agent == "script" or agent.model_of("worker"):
+            check_agents(listed, agent)
+        print_tasks(listed, as_json)
         return
     if out is None:
         raise click.UsageError("Missing option '--out'.")

@@ -13,9 +13,11 @@ from webwitness.lists.contents import read_content
 from webwitness.lists.documents import parse_yaml
 from webwitness.lists.hub import dataset_rows, is_dataset
 from webwitness.lists.ids import id_text
+from webwitness.lists.near_misses import hint
 from webwitness.lists.tables import ID_NAMES, Columns, Row, named_row, table_rows
 
 _OPTIONAL = ("script", "viewport", "max_steps", "success_selector", "system_prompt")
+_RULES = ("allowed_actions", "allowed_hosts", "secrets", "search_url")
 _REPORTED = ("level", "category", "web_name", "reference_length")
 
 TASK_COLUMNS = Columns(
@@ -26,7 +28,7 @@ TASK_COLUMNS = Columns(
             *("initial_user_message", "instructions", "task_description", "description"),
         ),
         "url": ("url", "start_url", "init_url", "initial_url", "website", "web", "link", "site"),
-        **{name: (name,) for name in (*_OPTIONAL, *_REPORTED)},
+        **{name: (name,) for name in (*_OPTIONAL, *_RULES, *_REPORTED)},
     },
     required=("id", "instruction", "url"),
     noun="task",
@@ -73,7 +75,8 @@ def task_fields(row: Row, source: str, url: str | None = None) -> dict[str, Any]
         if value is None:
             others = ", ".join(TASK_COLUMNS.names[name][1:6])
             advice = ", or give it with --url" if name == "url" else ""
-            raise InputError(f"{source}: {name!r} is missing (it may also be called {others}{advice})")
+            help_ = hint(fields, name) or f" (it may also be called {others}{advice})"
+            raise InputError(f"{source}: {name!r} is missing{help_}")
         if isinstance(value, str):
             fields[name] = value.strip()
             if not fields[name]:

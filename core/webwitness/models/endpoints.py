@@ -55,14 +55,18 @@ def find_endpoint(provider: str, base_url: str | None) -> Endpoint:
         raise InputError(f"{variable} holds a character that no key has; copy the key again")
     source = "--base-url" if base_url else f"{provider.upper()}_BASE_URL"
     url = (base_url or os.environ.get(source, "")).strip().rstrip("/") or _HOSTED[provider]
-    if not _is_address(url):
-        raise InputError(f"{source} is not an address such as http://127.0.0.1:8080/v1")
+    check_address(url, source)
     # The SDK adds these itself, and people paste them from a server's documentation.
     for path in _PATHS[provider]:
         url = url.removesuffix(path)
     if not key and url == _HOSTED[provider]:
         raise InputError(f"{variable} is not set, and {provider} models need it")
     return Endpoint(url, variable, key)
+
+
+def check_address(url: str, source: str) -> None:
+    if not _is_address(url):
+        raise InputError(f"{source} is not an address such as http://127.0.0.1:8080/v1")
 
 
 def _is_address(url: str) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from webwitness.errors import InputError
+from webwitness.models.endpoints import check_address
 from webwitness.models.usage import Usage
 
 PROVIDERS = ("anthropic", "openai", "handoff")
@@ -91,6 +92,8 @@ class ModelSettings:
         for name in ("parallel_calls", "timeout", "max_output_tokens", "budget_usd"):
             if (value := getattr(self, name)) is not None and not value > 0:
                 raise InputError(f"{name} must be more than 0, not {value!r}")
+        if self.base_url:
+            check_address(self.base_url.strip(), "--base-url")
 
     def price(self, spec: Spec) -> Price | None:
         return next((self.prices[key] for key in (spec.name, spec.model, "") if key in self.prices), None)

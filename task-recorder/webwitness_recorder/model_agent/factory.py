@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from webwitness.batches.jobs import BatchError
 from webwitness.errors import InputError
+from webwitness.lists.near_misses import hint
 from webwitness.models import Models, Spec
 from webwitness.tasks import Task
 from webwitness_recorder.agents import Agent, ScriptAgent
@@ -30,7 +31,7 @@ def check_agents(tasks: Sequence[Task], settings: AgentSettings) -> list[str]:
             if settings.filter_model and not MODES[mode := mode_name(task, settings)].native:
                 raise InputError(f"--filter-model shortens the text and w8 modes, and this is {mode}")
         elif task.script is None:
-            raise InputError(f"task {task.id!r} has no script, so --agent script cannot do it")
+            raise InputError(f"{_no_script(task)}, so --agent script cannot do it")
     return needed
 
 
@@ -57,13 +58,17 @@ def _follows_script(task: Task, settings: AgentSettings) -> bool:
     return settings.agent == "script" or (settings.agent is None and task.script is not None)
 
 
+def _no_script(task: Task) -> str:
+    return f"task {task.id!r} has no script{hint(task.extra, 'script')}"
+
+
 def _check_models(task: Task, settings: AgentSettings) -> list[str]:
     if settings.orchestrator_model and settings.agent != "split":
         raise InputError("--orchestrator-model needs --agent split")
     specs = []
     for role in settings.roles():
         if (text := settings.model_of(role)) is None:
-            need = f"--agent {settings.agent}" if settings.agent else f"task {task.id!r} has no script, so it"
+            need = f"--agent {settings.agent}" if settings.agent else f"{_no_script(task)}, so it"
             whom = "" if role == "worker" else f" for the {role}"
             raise InputError(
                 f"{need} needs a model{whom}: give --model anthropic:MODEL, openai:MODEL or handoff:DIR"

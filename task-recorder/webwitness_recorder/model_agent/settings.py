@@ -49,6 +49,14 @@ class AgentSettings:
         for name in ("oracle_interval", "stuck_limit"):
             if (getattr(self, name) or 0) < 0:
                 raise InputError(f"--{name.replace('_', '-')} must be 0 or more")
+        # Even if no task will need the model: the mistake would otherwise show only with a later list.
+        for name in ("model", *(f"{role}_model" for role in ROLES)):
+            try:
+                if getattr(self, name) is not None:
+                    Spec.parse(getattr(self, name))
+            except InputError as error:
+                source = "--model or WEBWITNESS_MODEL" if name == "model" else f"--{name.replace('_', '-')}"
+                raise InputError(f"{source}: {error}") from None
 
     def model_of(self, role: str) -> str | None:
         spec: str | None = getattr(self, f"{role}_model") or self.model

@@ -78,6 +78,24 @@ def test_bad_settings_stop_the_command_before_any_run(model_server, site, tmp_pa
     assert not (tmp_path / "runs").exists()
 
 
+@pytest.mark.parametrize("dry_run", [[], ["--dry-run"]])
+@pytest.mark.parametrize(
+    ("field", "options", "cause"),
+    [
+        ("script", "--model gpt-4o", "--model or WEBWITNESS_MODEL: 'gpt-4o' names no model"),
+        ("script", "--oracle-model openai:", "--oracle-model: 'openai:' names no model"),
+        ("script", "--base-url localhost:8080", "--base-url is not an address"),
+        ("script", "--agent unified --model openai:m --max-cost 1", "--max-cost needs a price"),
+        ("scirpt", "--agent script", "has no script (is 'scirpt' a misspelt 'script'?), so --agent"),
+    ],
+)
+def test_a_bad_setting_is_refused_even_if_no_model_would_be_called(tmp_path, field, options, cause, dry_run):
+    tasks = tmp_path / "tasks.json"
+    tasks.write_text(json.dumps({"id": "a", "instruction": "Do it.", "url": "about:blank", field: []}))
+    result = command("record", tasks, "--out", tmp_path / "runs", *options.split(), *dry_run)
+    assert result.exit_code == 2 and cause in result.stderr
+
+
 def test_the_history_stops_growing():
     history, sizes = History(5), []
     for step in range(500):

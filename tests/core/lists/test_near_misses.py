@@ -1,0 +1,54 @@
+import json
+
+import pytest
+
+from webwitness import InputError, read_tasks
+from webwitness.lists.near_misses import SETTINGS
+from webwitness.schema import load_schema
+
+TASK = {"instruction": "Find the fare.", "url": "http://127.0.0.1/"}
+
+
+def read(tmp_path, fields):
+    (tmp_path / "tasks.json").write_text(json.dumps([{"id": name, **fields} for name in "ab"]))
+    return read_tasks(tmp_path / "tasks.json")
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [
+        ("scirpt", "script"),
+        ("viewprot", "viewport"),
+        ("alowed_hosts", "allowed_hosts"),
+        ("allowHosts", "allowed_hosts"),
+        ("secret", "secrets"),
+        ("max_step", "max_steps"),
+        ("stateChecks", "state_checks"),
+    ],
+)
+def test_a_near_miss_is_kept_and_pointed_out_once(tmp_path, capsys, name, meant):
+    assert read(tmp_path, {**TASK, name: "x"})[0].extra == {name: "x"}
+    (line,) = capsys.readouterr().err.splitlines()
+    assert f"task 1: {name!r} is only stored with the run; did you mean {meant!r}?" in line
+
+
+def test_ordinary_fields_raise_no_alarm(tmp_path, capsys):
+    names = "level web_name reference_length min_steps num_steps transcript description app search_query"
+    read(tmp_path, {**TASK, **dict.fromkeys(names.split(), "1"), "script": [], "scripts": 2})
+    assert capsys.readouterr().err == ""
+
+
+def test_a_missing_field_names_its_near_miss(tmp_path):
+    with pytest.raises(InputError, match="is 'instuction' a misspelt 'instruction'"):
+        read(tmp_path, {"instuction": "Find the fare.", "url": TASK["url"]})
+
+
+def test_a_rule_holds_however_its_name_is_cased(tmp_path):
+    task, _ = read(tmp_path, {**TASK, "allowedHosts": ["localhost"]})
+    assert task.extra == {"allowed_hosts": ["localhost"]}
+
+
+def test_every_setting_in_the_schemas_is_watched():
+    schemas = load_schema("webwitness", "task"), load_schema("webwitness_recorder", "task_rules")
+    fields = {name for schema in schemas for name in schema["properties"]}
+    assert fields - set(SETTINGS) == {"id", "instruction", "url", "apps"}
