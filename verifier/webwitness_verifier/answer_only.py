@@ -10,7 +10,6 @@ from webwitness.batches.jobs import Job, Outcome
 from webwitness.batches.settings import Batch
 from webwitness.errors import InputError
 from webwitness.files import json_sha256
-from webwitness.locks import lock_folder
 from webwitness.models import Model, ModelError, ModelSettings, Pending
 from webwitness.runs import Run, open_run
 from webwitness_verifier import results
@@ -23,6 +22,7 @@ from webwitness_verifier.outcomes import UNFINISHED, outcome_word
 from webwitness_verifier.results import Json
 from webwitness_verifier.run_batches import JobReport, JudgingWorker, Spending, model_identity, plan_jobs
 from webwitness_verifier.run_results import find_reusable, retire
+from webwitness_verifier.stale_reports import changing_results
 
 FILE = "answer_only.json"
 SUMMARY = "answer_only_summary.json"
@@ -58,7 +58,7 @@ def judge_answers(
     out, batch = Path(out), batch or Batch()
     jobs, problems = plan_jobs(Path(runs), None, out, batch)
     worker = AnswerWorker(judge, judge_settings, model_settings)
-    with lock_folder(out):
+    with changing_results(out, progress):
         results.refuse_newer_file(out / SUMMARY)
         reports, spending = worker.run_all(jobs, out, batch, progress)
         summary = _write_summary(out)

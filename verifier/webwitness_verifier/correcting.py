@@ -1,5 +1,6 @@
 """Adding a correction."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from difflib import get_close_matches
@@ -8,7 +9,6 @@ from urllib.parse import unquote
 
 from webwitness.errors import InputError
 from webwitness.files import write_json
-from webwitness.locks import lock_folder
 from webwitness.schema import load_schema, validate
 from webwitness_verifier.corrections import (
     FILE,
@@ -21,6 +21,7 @@ from webwitness_verifier.corrections import (
 from webwitness_verifier.evidence import Arm
 from webwitness_verifier.results import Json
 from webwitness_verifier.review import Results, TaskResult, open_results
+from webwitness_verifier.stale_reports import changing_results
 from webwitness_verifier.summary import read_left_out, write_summary
 
 
@@ -36,6 +37,7 @@ def add_correction(
     cause: str | None = None,
     verdict: str | None = None,
     points: float | None = None,
+    progress: Callable[[str], object] | None = None,
 ) -> Json:
     """Overrule a finding or a verdict: add to corrections.json, and bring the totals up to date.
 
@@ -68,7 +70,7 @@ def add_correction(
         date=datetime.now(UTC).isoformat(timespec="seconds"),
         inputs=inputs_of(result.comparison, rows[criterion], arm),
     )
-    with lock_folder(stored.folder):
+    with changing_results(stored.folder, progress):
         corrections = [one.to_json() for one in (*read_corrections(stored.folder), correction)]
         write_json(
             (stored.folder / FILE).resolve(), {"format_version": FORMAT_VERSION, "corrections": corrections}

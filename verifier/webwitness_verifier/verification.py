@@ -13,7 +13,6 @@ from webwitness.batches.jobs import Job, Outcome
 from webwitness.batches.settings import Batch
 from webwitness.batches.threads import in_thread
 from webwitness.errors import InputError
-from webwitness.locks import lock_folder
 from webwitness.models import Model, ModelSettings, Spec
 from webwitness.runs import open_run
 from webwitness_verifier import results
@@ -28,6 +27,7 @@ from webwitness_verifier.pipeline import Judge, judge_arm
 from webwitness_verifier.results import PREVIOUS, Json
 from webwitness_verifier.run_batches import JobReport, JudgingWorker, Spending, model_identity, plan_jobs
 from webwitness_verifier.run_results import RunResults
+from webwitness_verifier.stale_reports import changing_results
 from webwitness_verifier.summary import write_summary
 from webwitness_verifier.verdicts import Judgement
 
@@ -76,7 +76,7 @@ def verify_runs(
     rubrics: str | Path,
     out: str | Path,
     *,
-    judge: str | Judge = "local",
+    judge: str = "local",
     dom_scope: Scope = "page",
     judge_settings: JudgeSettings | None = None,
     model_settings: ModelSettings | None = None,
@@ -90,7 +90,7 @@ def verify_runs(
     out, batch = Path(out), batch or Batch()
     jobs, problems = plan_jobs(Path(runs), Path(rubrics), out, batch)
     worker = VerifyWorker(judge, dom_scope, judge_settings, model_settings)
-    with lock_folder(out):
+    with changing_results(out, progress):
         results.refuse_newer_file(out / "summary.json")
         reports, spending = worker.run_all(jobs, out, batch, progress)
         ended = list(zip(jobs, reports, strict=True))
@@ -175,7 +175,7 @@ class VerifyWorker(JudgingWorker):
 
 
 def _known_judge(judge: str | Judge) -> Judge | None:
-    """None for a model."""
+    """None for a model. The tests give a Judge of their own, which is not public."""
     if not isinstance(judge, str):
         return judge
     if judge.strip().lower() == "local":

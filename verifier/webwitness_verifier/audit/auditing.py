@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from webwitness.errors import InputError
-from webwitness.locks import lock_folder
 from webwitness.runs import Run
 from webwitness_verifier.audit.criteria import RunAudit
 from webwitness_verifier.evidence import ARMS
 from webwitness_verifier.outcomes import UNFINISHED
 from webwitness_verifier.results import FORMAT_VERSION, Json, refuse_newer_file, sealed, store
 from webwitness_verifier.review import AUDIT_FILE, MissingRunError, TaskResult, missing_runs, open_results
+from webwitness_verifier.stale_reports import changing_results
 from webwitness_verifier.summary import read_left_out, write_summary
 
 _PROGRESS_SECONDS = 3
@@ -48,7 +48,7 @@ def audit_results(results: str | Path, *, progress: Callable[[str], object] | No
     refused: dict[str, str] = {}
     missing: list[str] = []
     warnings: list[str] = []
-    with lock_folder(stored.folder):
+    with changing_results(stored.folder, progress):
         spoken = time.monotonic()
         for number, path in enumerate(stored.task_folders, 1):
             try:

@@ -77,7 +77,9 @@ def correct(
     from webwitness_verifier import add_correction
 
     changes = {"finding": finding, "cause": cause, "verdict": verdict}
-    stored = add_correction(results, task, criterion, arm, by=by, reason=reason, points=points, **changes)
+    stored = add_correction(
+        results, task, criterion, arm, by=by, reason=reason, points=points, progress=print_progress, **changes
+    )
     if as_json:
         print_json(stored)
     else:

@@ -13,9 +13,8 @@ from PIL import Image
 
 from webwitness.errors import InputError
 from webwitness.files import sha256, write_file
+from webwitness_verifier.stale_reports import CSV, REPORT, remove_stale_report
 
-REPORT = "report.html"
-CSV = "criteria.csv"
 TASK_SCRIPT = "report.js"
 
 _HELD_CHARACTERS = 1_000_000
@@ -69,6 +68,7 @@ class Beside:
 
     def finish(self, html: bytes) -> None:
         write_file(self.path, html)
+        remove_stale_report(self._folder)
 
 
 class OneFile:

@@ -15,13 +15,7 @@ from markupsafe import Markup
 from webwitness.errors import InputError
 from webwitness.locks import lock_folder
 from webwitness_verifier.audit.totals import audit_totals
-from webwitness_verifier.report.destinations import (
-    CSV,
-    Beside,
-    Destination,
-    TooLargeError,
-    bundle_destination,
-)
+from webwitness_verifier.report.destinations import Beside, Destination, TooLargeError, bundle_destination
 from webwitness_verifier.report.entries import Entry, list_entries, open_folder, read_entry
 from webwitness_verifier.report.rendering import render
 from webwitness_verifier.report.spots import Spots
@@ -29,6 +23,7 @@ from webwitness_verifier.report.spreadsheet import Spreadsheet
 from webwitness_verifier.report.tally import Tally
 from webwitness_verifier.report.timeline import timeline
 from webwitness_verifier.review import Results
+from webwitness_verifier.stale_reports import CSV
 
 _PROGRESS_EVERY = 100
 
