@@ -182,6 +182,24 @@ def test_the_summary_covers_earlier_results_while_they_are_current(work):
     assert (summary["totals"]["tasks"], summary["left_out"][0]["task_id"]) == (1, "wrong")
 
 
+@pytest.mark.parametrize(
+    ("rubrics", "cause"),
+    [
+        ("other", "has a rubric for none of the runs"),
+        ("other/third.json", "none of the runs is of that task"),
+        ("runs/right/run.json", "run.json: "),
+    ],
+)
+def test_the_wrong_rubrics_are_refused_whole_and_cost_no_result(work, rubrics, cause):
+    verify()
+    write_rubric(work / "other", "third", CRITERIA)
+    before = contents(work)
+    result = verify("--rubrics", rubrics)
+    (error,) = result.stderr.splitlines()
+    assert (result.exit_code, cause in error) == (2, True)
+    assert contents(work) == before
+
+
 def test_results_may_not_be_written_among_the_runs(work):
     assert "a folder of their own" in verify("--out", "runs").stderr
 

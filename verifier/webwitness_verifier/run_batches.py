@@ -16,7 +16,7 @@ from webwitness.errors import InputError
 from webwitness.files import json_sha256
 from webwitness.models import Model, Models, ModelSettings, Spec, Usage
 from webwitness.runs import run_folders, run_identity, run_name
-from webwitness_verifier.rubrics import rubric_path
+from webwitness_verifier.rubrics import read_rubric, rubric_path
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,10 @@ def plan_jobs(runs: Path, rubrics: Path | None, out: Path, batch: Batch) -> tupl
     found = [row for row in found if row[2] <= (batch.repeats or row[2])]
     jobs: dict[str, Job] = {}
     problems = []
-    for folder, task_id, repeat in batch.select(found, lambda row: row[1], runs):
+    chosen = batch.select(found, lambda row: row[1], runs)
+    if rubrics and chosen:
+        _check_rubrics(rubrics, [task_id for _, task_id, _ in chosen])
+    for folder, task_id, repeat in chosen:
         name, inputs, problem = folder.resolve().name, {"run": folder}, None
         try:
             name = run_name(task_id, repeat)
@@ -119,6 +122,22 @@ class JudgingWorker(Worker):
         self.settings.check_for_cluster([spec])
         async with Models(self.settings) as models:
             await models.open(spec)
+
+
+def _check_rubrics(rubrics: Path, task_ids: Sequence[str]) -> None:
+    """A wrong path must not cost every task its results."""
+    if rubrics.is_file():
+        if (own := read_rubric(rubrics).task_id) not in task_ids:
+            raise InputError(f"{rubrics}: task_id is {own!r}, but none of the runs is of that task")
+        return
+    problems = []
+    for task_id in task_ids:
+        try:
+            rubric_path(rubrics, task_id)
+            return
+        except InputError as error:
+            problems.append(error)
+    raise InputError(f"{rubrics}: has a rubric for none of the runs, so nothing was done; {problems[0]}")
 
 
 def _check_folders(runs: Path, rubrics: Path | None, out: Path) -> None:
