@@ -1,4 +1,5 @@
 import gzip
+import re
 import shutil
 import subprocess
 import sys
@@ -6,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.verifier.audit.conftest import CHECKS
 from webwitness.schema import load_schema, validate
 from webwitness_recorder.observer import Observer
 from webwitness_verifier import add_correction
@@ -253,6 +255,25 @@ def test_the_terminal_gives_the_totals_and_keeps_markup_as_text(desk):
         *(("one", name) for name in ("filt", "bags", "page")),
         ("two", "[red"),
     ]
+
+
+def test_the_terminal_lists_each_kind_under_its_own_heading_and_only_counts_the_addresses(desk):
+    seats = {"kind": "text", "text": "Seats are given"}
+    checks = {f"address{n}": [ADDRESS] for n in range(13)} | {f"bags{n}": [BAGS] for n in range(6)}
+    desk.rubric("one", {**checks, "seats": [seats], "open": [], "filter": CHECKS["filter"]})
+    desk.rewrite("observation.txt", without("Seats"))
+    desk.verify()
+    output = desk.command("audit", "results").stdout
+    assert re.findall(r"(?m)^(?:one  \w+|Criteria .*|Verifier .*|13 criteria need)", output) == [
+        "Criteria whose evidence was lost (5 of 7)",
+        *(f"one  {name}" for name in ("bags0", "seats", "bags1", "bags2", "bags3")),
+        "Verifier mistakes, and other disagreements of the arms",
+        "one  filter",
+        "Criteria of which the audit cannot tell",
+        "one  open",
+        "13 criteria need",
+    ]
+    assert desk.command("audit", "results", "--explain").stdout.count("lost: url") == 13
 
 
 def test_moved_folders_are_audited_alike_with_no_browser_and_no_ocr_engine(desk, tmp_path_factory):

@@ -1,7 +1,6 @@
 """Showing an audit in the terminal."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from rich.console import Console
 from rich.padding import Padding
@@ -12,21 +11,21 @@ from webwitness.runs import run_name
 from webwitness.terminal import one_line
 from webwitness_verifier.audit.auditing import Audit
 from webwitness_verifier.audit.findings import FINDINGS, LOSSES, MEANINGS, MISTAKES
+from webwitness_verifier.audit.shortlist import NamedRow, shortlist
 from webwitness_verifier.evidence import ARMS
 from webwitness_verifier.printing import ARM_NAMES, narrow_console, plain_table
 from webwitness_verifier.results import Json
-from webwitness_verifier.review import TaskResult, open_results
+from webwitness_verifier.review import open_results
 
-_LISTED = 12
 _FORMATS = {"screenshot": "Screenshot", "dom_page": "DOM, whole page", "dom_viewport": "DOM, viewport"}
 _STYLES = {"lost": "red", "missed": "yellow", "undetermined": "magenta", "used": "green"}
 
 
 def print_audit(audit: Audit, *, explain: bool = False) -> None:
-    """Print the totals, and the first criteria on which the arms disagree. `explain` lists all findings."""
+    """Print the totals, and examples of the losses and the mistakes. `explain` lists all findings."""
     out = narrow_console()
     if totals := audit.summary.get("audit"):
-        _print_criteria(out, audit, explain)
+        (_print_everything if explain else _print_shortlist)(out, audit)
         both = [totals["automatic"], *([totals["corrected"]] if totals["corrections"]["applied"] else [])]
         tasks = f"{totals['tasks']:,} run{'s' * (totals['tasks'] != 1)}"
         out.print(Text(f"{totals['criteria']:,} criteria of {tasks}", "bold"), end="\n\n")
@@ -106,40 +105,45 @@ def _print_corrections(out: Console, totals: Json) -> None:
         out.print(Text(one_line(line), "yellow"))
 
 
-def _print_criteria(out: Console, audit: Audit, explain: bool) -> None:
-    rows = _notable(audit, explain)
-    for number, (task, row) in enumerate(rows if explain else islice(rows, _LISTED)):
-        if not number:
-            title = (
-                "Findings" if explain else "Criteria on which the arms disagree, or whose evidence was lost"
-            )
-            out.print(Text(title, "bold"), end="\n\n")
-        out.print(
-            Text.assemble(
-                one_line(task.name), "  ", (one_line(row["id"]), "cyan"), ": ", one_line(row["criterion"])
-            )
-        )
-        grid = Table.grid(padding=(0, 2))
-        grid.add_column(width=len("Screenshot"), style="dim")
-        grid.add_column(width=len("unverifiable"), overflow="fold")
-        grid.add_column(overflow="fold")
-        for arm in ARMS:
-            grid.add_row(
-                ARM_NAMES[arm], (row[arm]["verdict"] or "none").replace("_", " "), _finding(row[arm])
-            )
-        out.print(Padding(grid, (0, 0, 1, 2), expand=False))
-    if next(rows, None):
-        out.print("There are more: --explain shows them all, and so does `webwitness report`.\n")
+def _print_everything(out: Console, audit: Audit) -> None:
+    out.print(Text("Findings", "bold"), end="\n\n")
+    for name, row in _audited(audit):
+        _print_criterion(out, name, row)
 
 
-def _notable(audit: Audit, everything: bool) -> Iterator[tuple[TaskResult, Json]]:
+def _print_shortlist(out: Console, audit: Audit) -> None:
+    sections = shortlist(_audited(audit))
+    for section in sections:
+        part = f" ({len(section.rows)} of {section.total:,})" if len(section.rows) < section.total else ""
+        out.print(Text(section.title + part, "bold"), end="\n\n")
+        for name, row in section.rows:
+            _print_criterion(out, name, row)
+    addresses = audit.summary["audit"]["automatic"]["loss"]["screenshot"]["causes"]["url"]["count"]
+    if addresses:
+        criteria = "1 criterion needs" if addresses == 1 else f"{addresses:,} criteria need"
+        out.print(f"{criteria} the address, which no screenshot shows (lost: url).")
+    if addresses or any(len(section.rows) < section.total for section in sections):
+        out.print("--explain lists every criterion, and so does `webwitness report`.\n")
+
+
+def _print_criterion(out: Console, name: str, row: Json) -> None:
+    out.print(
+        Text.assemble(one_line(name), "  ", (one_line(row["id"]), "cyan"), ": ", one_line(row["criterion"]))
+    )
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(width=len("Screenshot"), style="dim")
+    grid.add_column(width=len("unverifiable"), overflow="fold")
+    grid.add_column(overflow="fold")
+    for arm in ARMS:
+        grid.add_row(ARM_NAMES[arm], (row[arm]["verdict"] or "none").replace("_", " "), _finding(row[arm]))
+    out.print(Padding(grid, (0, 0, 1, 2), expand=False))
+
+
+def _audited(audit: Audit) -> Iterator[NamedRow]:
     stored = open_results(audit.folder)
     for summary_row in audit.summary["tasks"]:
         task = stored.task((audit.folder / summary_row["comparison"]["path"]).parent)
-        for row in task.criteria if task.audit else ():
-            findings = {row[arm]["audit"]["finding"] for arm in ARMS}
-            if everything or row["agree"] is False or findings & {"lost", "undetermined"}:
-                yield task, row
+        yield from ((task.name, row) for row in task.criteria if task.audit)
 
 
 def _finding(side: Json) -> Text:
