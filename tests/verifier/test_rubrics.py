@@ -73,6 +73,11 @@ def test_freezing_says_what_the_local_judge_cannot_settle(tmp_path):
         ([{"kind": "text", "regex": "(a"}], "not a valid regular expression"),
         ([{"kind": "text", "regex": "a*"}], "matches empty text"),
         ([{"kind": "text", "regex": "\ba"}], "backspace"),
+        ([{"kind": "text", "text": "a\0b"}], "'text' holds the control character U+0000"),
+        ([{"kind": "text", "text": "a", "near": "b\x1b"}], "'near' holds the control character U+001B"),
+        ([{"kind": "control", "label": "a", "value": "\x7f"}], "'value' holds the control character U+007F"),
+        ([{"kind": "url", "regex": "a\x9b"}], "'regex' holds the control character U+009B"),
+        ([{"kind": "text", "regex": "[a]\n[b]"}], "'regex' holds a tab or a line end"),
         ([{"kind": "url", "text": "a", "near": "b"}], "takes no 'near'"),
         ([{"kind": "cell", "row": "a", "text": "b"}], "needs 'column'"),
         ([{"kind": "control", "label": "a"}], "needs 'state', 'value' or 'regex'"),
@@ -86,6 +91,17 @@ def test_a_faulty_check_is_named_with_its_place_and_cause(tmp_path, checks, caus
         read_rubric(path)
     assert str(error.value).startswith(f"{path}: criteria[0].evidence[0]")
     assert cause in str(error.value)
+
+
+@pytest.mark.parametrize("field", [{"text": "a\t\r\nb"}, {"regex": "a[^\n]*b"}, {"regex": "(?x)a\n\\s b"}])
+def test_a_line_end_that_can_match_is_accepted(tmp_path, field):
+    path = write_rubric(tmp_path, "t", [{**FARE, "evidence": [{"kind": "text", **field}]}])
+    assert read_rubric(path).criteria[0].evidence[0].phrase().find("a b")
+
+
+def test_a_regex_is_shown_with_no_slashes_but_its_own(tmp_path):
+    path = write_rubric(tmp_path, "t", [{**FARE, "evidence": [{"kind": "url", "regex": "/wiki/.+"}]}])
+    assert str(read_rubric(path).criteria[0].evidence[0]) == 'pattern "/wiki/.+" in the address'
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ class Phrase:
     """For a search by hand, which may match a part of a word or a number."""
 
     def __str__(self) -> str:
-        return f"/{self.source}/" if self.regex else f'"{self.source}"'
+        return f'pattern "{self.source}"' if self.regex else f'"{self.source}"'
 
     def spans(self, text: str) -> Iterator[Span]:
         """Each match that cuts no number and, unless this is a regular expression, no word."""

@@ -27,6 +27,9 @@ _FIELDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "cell": (("row", "column"), ("text", "regex")),
     "control": (("label",), ("state", "value", "regex", "near")),
 }
+# Tabs and line ends are spacing, which matching folds.
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+_CHARACTER_CLASS = re.compile(r"(?<!\\)\[[^]]*]")
 
 
 @dataclass(frozen=True)
@@ -188,6 +191,8 @@ def _fault(row: dict[str, Any]) -> str | None:
     for name, value in row.items():
         if name != "kind" and name not in allowed:
             return f"kind {kind!r} takes no {name!r} (it takes {', '.join(allowed)})"
+        if isinstance(value, str) and (control := _CONTROL.search(value)):
+            return _control_fault(name, control[0])
         if name != "value" and isinstance(value, str) and not fold(value).text:
             return f"{name!r} holds only invisible characters"
     if missing := [name for name in needed if name not in row]:
@@ -201,11 +206,17 @@ def _fault(row: dict[str, Any]) -> str | None:
     return _regex_fault(row["regex"]) if "regex" in row else None
 
 
-def _regex_fault(regex: str) -> str | None:
-    if "\b" in regex:
+def _control_fault(name: str, character: str) -> str:
+    if name == "regex" and character == "\b":
         return r"'regex' holds a backspace: in JSON, write \\b for a word boundary"
+    return f"{name!r} holds the control character U+{ord(character):04X}; remove it"
+
+
+def _regex_fault(regex: str) -> str | None:
     try:
         pattern = compile_regex(regex)
     except (re.error, OverflowError, RecursionError) as error:
         return f"'regex' is not a valid regular expression: {error}"
+    if not pattern.flags & re.VERBOSE and re.search(r"[\t\n\r]", _CHARACTER_CLASS.sub("", regex)):
+        return "'regex' holds a tab or a line end, but is matched within one line; write a space"
     return "'regex' matches empty text, so it tests nothing" if pattern.search("") else None
