@@ -151,9 +151,15 @@ def test_a_damaged_run_stops_no_other_and_an_edited_export_is_not_lost(tmp_path)
     assert (tmp_path / "out" / ".earlier" / "fare" / "1" / "result.json").read_text() == "judged"
 
 
+def test_a_format_may_be_spelt_loosely(tmp_path):
+    recorded(tmp_path / "runs")
+    result = command("export", tmp_path / "runs", "--format", "Online_Mind2Web", "--out", tmp_path / "out")
+    assert "online-mind2web-v1: 1" in result.stdout
+
+
 @pytest.mark.parametrize(
     ("name", "out", "cause"),
-    [("har", "out", "online-mind2web-v2, runner"), ("runner", "runs", "among the runs")],
+    [("har", "out", "'online-mind2web-v2', 'runner'"), ("runner", "runs", "among the runs")],
 )
 def test_a_wrong_format_or_folder_is_refused(tmp_path, name, out, cause):
     recorded(tmp_path / "runs")

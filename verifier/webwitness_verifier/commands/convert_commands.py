@@ -7,13 +7,18 @@ from typing import TYPE_CHECKING
 import click
 
 from webwitness.terminal import one_line, print_json, print_progress
-from webwitness_verifier.exporters import FORMATS
+from webwitness_verifier.exporters import FORMATS, usual_spelling
 
 if TYPE_CHECKING:
     from webwitness_verifier.conversions import Conversion
 
 _PATH = click.Path(path_type=Path, readable=False)
 _json = click.option("--json", "as_json", is_flag=True, help="Print a summary for scripts.")
+
+
+class _Format(click.Choice[str]):
+    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
+        return usual_spelling(str(choice))
 
 
 @click.command("import", short_help="Turn other tools' runs into runs that `verify` reads.")
@@ -37,7 +42,7 @@ def import_(paths: tuple[Path, ...], out: Path, tasks: str | None, as_json: bool
 
 @click.command(short_help="Write runs in another tool's format.")
 @click.argument("runs", type=_PATH)
-@click.option("--format", "name", required=True, metavar="NAME", help=f"One of {', '.join(FORMATS)}.")
+@click.option("--format", "name", required=True, type=_Format(FORMATS), help="The format to write.")
 @click.option("--out", required=True, type=_PATH, metavar="DIR", help="The folder to write to.")
 @_json
 def export(runs: Path, name: str, out: Path, as_json: bool) -> None:

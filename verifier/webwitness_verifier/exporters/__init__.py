@@ -16,9 +16,12 @@ FORMATS = {
 _ALIASES = {"online-mind2web": "online-mind2web-v1", "fara": "universal-verifier"}
 
 
-def format_name(given: str) -> str:
+def usual_spelling(given: str) -> str:
     name = given.strip().lower().replace("_", "-")
-    name = _ALIASES.get(name, name)
-    if name not in FORMATS:
+    return _ALIASES.get(name, name)
+
+
+def format_name(given: str) -> str:
+    if (name := usual_spelling(given)) not in FORMATS:
         raise InputError(f"--format: {given!r} is not known; the formats are {', '.join(FORMATS)}")
     return name
