@@ -4,7 +4,6 @@ Parts of the docs are made from the code. To make them again: uv run python -m t
 """
 
 import ast
-import dataclasses
 import inspect
 import json
 import re
@@ -15,14 +14,13 @@ from functools import cache
 from importlib import import_module
 from itertools import dropwhile
 from pkgutil import resolve_name
-from typing import get_args
 
 import click
 import pytest
 
 from tests.action_docs import markdown_table
 from tests.manual import PAGES, ROOT, blocks, code_spans, headings, links, shell_lines
-from webwitness.cli import main
+from tests.public import PACKAGES, contexts, public_names, python_page_rows, reachable_classes
 from webwitness.files import write_file
 from webwitness.schema import load_schema, validate
 from webwitness_recorder import preview_tasks
@@ -30,7 +28,6 @@ from webwitness_verifier import read_rubric
 from webwitness_verifier.audit.layout import Layout
 
 REGENERATE = "uv run python -m tests.test_docs"
-PACKAGES = ["webwitness", "webwitness_recorder", "webwitness_verifier"]
 # AgentLab cannot be installed beside the tests' packages, so its adapter cannot be imported.
 OUR_MODULES = r"webwitness(?!_recorder\.agentlab)"
 # The task suite's page is about benchmarks/, which has options and names of its own.
@@ -42,14 +39,6 @@ UNSPELT_NAMES = r"WA_\w+|MINIWOB_URL|ExpArgs|aria_snapshot|(OPENAI|ANTHROPIC)_AP
 
 def each(pages):
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.relative_to(ROOT).as_posix())
-
-
-def contexts(command=main, name="webwitness", parent=None):
-    context = click.Context(command, parent, name, terminal_width=100, **command.context_settings)
-    yield context
-    if isinstance(command, click.Group):
-        for child in command.list_commands(context):
-            yield from contexts(command.get_command(context, child), child, context)
 
 
 def commands_page():
@@ -192,12 +181,6 @@ def test_the_product_reads_every_json_example(page, tmp_path, monkeypatch):
             check_json(json.loads(block.text), tmp_path)
 
 
-@cache
-def public_names():
-    modules = map(import_module, PACKAGES)
-    return {name: getattr(module, name) for module in modules for name in module.__all__}
-
-
 def check_python(tree):
     """Our imports must resolve, and calls of our functions must fit their signatures."""
     names = dict(public_names())
@@ -249,35 +232,13 @@ def test_every_field_variable_and_class_in_the_text_occurs_in_the_product(page):
     assert [name for name in names - words_of_the_product() if not re.fullmatch(UNSPELT_NAMES, name)] == []
 
 
-def reachable_classes():
-    """The public classes, and those that the public names return or hold."""
-    found, waiting = set(), list(public_names().values())
-    while waiting:
-        item = waiting.pop()
-        waiting += get_args(item)
-        if inspect.isfunction(item):
-            waiting.append(inspect.signature(item).return_annotation)
-        elif dataclasses.is_dataclass(item) and item not in found:
-            found.add(item)
-            waiting += (field.type for field in dataclasses.fields(item))
-    return found | set(filter(inspect.isclass, public_names().values()))
-
-
 def test_the_python_page_lists_the_public_names_and_no_others():
-    sections = dict(
-        re.findall(r"(?s)## ([^\n]+)\n(.*?)(?=\n## |$)", (ROOT / "docs/python.md").read_text("utf-8"))
-    )
-
-    def rows(section):
-        cells = (line.split("|")[1:3] for line in sections[section].splitlines() if line.startswith("| `"))
-        return [[re.findall(r"`(\w+)", cell) for cell in row] for row in cells]
-
     for package in PACKAGES:
-        assert sorted(name for names, _ in rows(package) for name in names) == sorted(
+        assert sorted(name for names, _ in python_page_rows(package) for name in names) == sorted(
             import_module(package).__all__
         )
     returned = {kind.__name__: kind for kind in reachable_classes()}
-    for (name,), attributes in rows("What the functions return"):
+    for (name,), attributes in python_page_rows("What the functions return"):
         kind = returned[name]
         assert set(attributes) <= {*dir(kind), *inspect.signature(kind).parameters}, name
 
