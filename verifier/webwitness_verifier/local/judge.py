@@ -20,7 +20,7 @@ from webwitness_verifier.verdicts import (
 )
 
 # Raise this with any change that can alter a verdict, so that stored results are not reused.
-_RULES_VERSION = 4
+_RULES_VERSION = 5
 
 Seen = dict[int, Sighting]
 
