@@ -194,3 +194,17 @@ def unchipped_counts(outcome: Outcome) -> bool:
         from clinic_pet where microchip is null"""
     counted = _listed(outcome, "pet", microchip__isempty="1", _facets="True")
     return counted and outcome.says(*outcome.rows(DB, query)[0])
+
+
+def compare_vets(outcome: Outcome) -> bool:
+    query = f"""select v.id, v.name, count(*) from {VISITS} where status = 'attended' and day like '2025-10%'
+        and v.name in ('Dr Ines Calloway', 'Dr Sam Oyelaran') group by 1 order by 3 desc"""
+    keys, names, counts = zip(*outcome.rows(DB, query), strict=True)
+    month = {"status__exact": "attended", "day__month": "10"}
+    seen = all(_listed(outcome, "appointment", vet__id__exact=str(key), **month) for key in keys)
+    return seen and outcome.says(f"{names[0].split()[-1]} had more", *counts)
+
+
+def last_in_the_list(outcome: Outcome) -> bool:
+    owners = outcome.rows(DB, "select name, town, email from clinic_owner order by name")
+    return _listed(outcome, "owner", p="2") and outcome.says(len(owners), *owners[-1])
