@@ -90,7 +90,7 @@ class Observer:
     async def observe(self) -> Observation:
         """The page as it is now. The events stay pending."""
         reading = await _bounded(self.page, self.events, self._read)
-        return reading.observation(self.events.lines(reading.observation()))
+        return reading.observation(self.events.lines(reading))
 
     async def settle(self, limit: float = SETTLE_LIMIT) -> bool:
         return await self._wait(limit) is None
@@ -109,7 +109,7 @@ class Observer:
                 break
         else:
             warnings.append("the page changed during capture, so the screenshot may differ from this text")
-        events = self.events.lines(reading.observation())
+        events = self.events.lines(reading)
         observation = reading.observation(events, warnings)
         self.events.clear(observation)
         return Capture(observation, screenshot, aids.layout(reading, events), aids.reference, not unrest)

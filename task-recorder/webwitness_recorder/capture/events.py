@@ -10,7 +10,7 @@ from playwright.async_api import CDPSession, Download, Page, Request, Response
 from webwitness.marks import quote
 from webwitness.observation import Observation
 from webwitness.redaction import MIN_LENGTH
-from webwitness_recorder.capture.reading import without_credentials
+from webwitness_recorder.capture.reading import Reading, without_credentials
 
 MAX_EVENTS = 100
 # An element that shows more texts than this between two states is a clock or a counter.
@@ -68,10 +68,14 @@ class Events:
         self._previous = other._previous
         other._pending = []
 
-    def lines(self, current: Observation) -> list[str]:
+    def lines(self, reading: Reading) -> list[str]:
         """The events since the last `clear`, bar messages that are still there or were there before."""
+        current = reading.observation()
         sources = [event.source for event in self._pending]
         events = [event for event in self._pending if event.notice or sources.count(event.source) <= _TICKER]
+        events = [
+            event for event in events if event.notice or (event.source, event.message) not in reading.standing
+        ]
         events = [event for event in events if not any(_echoes(event, secret) for secret in self._secrets)]
         events = [
             event

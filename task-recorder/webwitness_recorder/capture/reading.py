@@ -32,6 +32,8 @@ class Reading:
     body: str
     blank: bool
     frames: tuple[FrameView, ...]
+    standing: frozenset[tuple[str, str]] = field(default=frozenset(), compare=False)
+    """The key and the text of each message that is still drawn."""
 
     def observation(self, events: Sequence[str] = (), warnings: Sequence[str] = ()) -> Observation:
         (width, height), (x, y), (page_width, page_height) = (
@@ -59,8 +61,9 @@ async def read_page(main: FrameView) -> Reading:
         counted = {}
         result, body = await _read_frame(main, None, 0, 0, counted)
     facts = {key: result[key] for key in ("title", "viewport", "scroll", "page")}
+    standing = frozenset((key, text) for key, text in result["standing"])
     return Reading(
-        {"url": without_credentials(result["url"]), **facts}, body, result["blank"], tuple(counted)
+        {"url": without_credentials(result["url"]), **facts}, body, result["blank"], tuple(counted), standing
     )
 
 
@@ -89,6 +92,7 @@ async def _read_frame(
             return f"[frame{name}] [gap {quote(f'frame not read: {error}')}]"
         if inner["url"].startswith("chrome-error:"):
             return f'[frame{name}] [gap "frame failed to load"]'
+        result["standing"] += inner["standing"]
         href = f" href={quote(without_credentials(inner['url']))}" if inner["url"].startswith("http") else ""
         return f"[frame{name}{href}]" + (f"\n{text}" if text else "")
 

@@ -14,6 +14,7 @@ _WORLD = (
     "marks",
     "controls",
     "pictures",
+    "canvases",
     "runs",
     "text",
     "walk",

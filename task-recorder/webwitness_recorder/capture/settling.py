@@ -15,7 +15,7 @@ SETTLE_LIMIT = 5.0
 _AWAITED = ("document", "xhr", "fetch", "script", "stylesheet", "image", "font")
 # A stream, or a body that the page never reads, does not finish.
 _BODY_LIMIT = 1.5
-# Timers are only a hint, since some pages always have one due.
+# Timers are only a hint, since some pages always have one due. This counts from the last request.
 _TIMER_LIMIT = 1.6
 _SLICE = 0.4
 
@@ -77,7 +77,7 @@ async def wait_for_rest(
     main: FrameView, others: list[FrameView], traffic: Traffic, limit: float
 ) -> str | None:
     """Return None once the page has settled, or the reason why it had not after `limit` seconds."""
-    start = time.monotonic()
+    start = last_busy = time.monotonic()
     cause = "it did not answer"
     try:
         async with asyncio.timeout(limit + _SLICE):
@@ -86,15 +86,13 @@ async def wait_for_rest(
                 waited = time.monotonic() - start
                 starts, busy = traffic.starts, bool(traffic.pending())
                 patience = max(0.1, min(_SLICE, limit - waited)) * 1000
+                timers = time.monotonic() - last_busy < _TIMER_LIMIT and waited < limit - 2 * _SLICE
                 causes = await asyncio.gather(
-                    *(
-                        _unrest(frame, patience, waited < _TIMER_LIMIT, frame is main)
-                        for frame in [main, *others]
-                    )
+                    *(_unrest(frame, patience, timers, frame is main) for frame in [main, *others])
                 )
                 # A reply that arrived during the quiet time has not had its own yet.
                 if busy or traffic.pending() or traffic.starts != starts:
-                    cause = "it was still waiting for the network"
+                    cause, last_busy = "it was still waiting for the network", time.monotonic()
                 elif not any(causes):
                     return None
                 else:

@@ -66,6 +66,36 @@ async def test_a_late_reaction_is_waited_for(after_click, script):
     assert observation.warnings == []
 
 
+async def test_a_timer_after_a_long_load_is_waited_for(after_click):
+    requests = "for (const end = Date.now() + 2000; Date.now() < end; ) await (await fetch('/')).text();"
+    script = f"(async () => {{ {requests} setTimeout(() => out.append('Done'), 600) }})()"
+    _, observation = await after_click(script, "<p id=out></p>")
+    assert "Done" in [line.text for line in observation.lines]
+
+
+async def test_what_follows_a_long_script_is_waited_for(load, page):
+    observer = await load("""<p>Starting</p><script>function go(left) {
+        for (const end = Date.now() + 150; Date.now() < end; );
+        left ? setTimeout(go, 15, left - 1) : (window.done = true);
+    }</script>""")
+    await observer.settle()
+    await page.evaluate("void setTimeout(go, 15, 6)")
+    await observer.settle()
+    assert await page.evaluate("window.done")
+
+
+async def test_a_message_that_has_gone_holds_only_a_lists_choice(after_click):
+    form = "m.innerHTML = 'Size <select><option>Small<option selected>Large</select>'"
+    _, observation = await after_click(SHOW.format(form) + "setTimeout(() => m.remove(), 300)")
+    assert observation.events == ['toast "Size Large"']
+
+
+async def test_a_dialog_with_a_field_is_no_toast_while_it_is_there(after_click):
+    dialog = "<p>Rename file</p><p><input value=notes.txt></p><button>Cancel</button>"
+    _, observation = await after_click(SHOW.format(f"m.innerHTML = '{dialog}'"))
+    assert observation.events == []
+
+
 async def test_a_timer_is_waited_for_on_a_page_that_was_loaded_before_it_was_watched(page, site):
     site["/"] = """<button onclick="setTimeout(() => document.body.append('Done'), 500)">Go</button>"""
     await page.goto(site.url)

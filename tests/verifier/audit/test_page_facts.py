@@ -211,3 +211,22 @@ def test_a_tooltip_does_not_hide_the_same_words_drawn_beside_it(state):
 def test_a_masked_value_cannot_be_audited(state):
     with pytest.raises(UndecidedError, match="masked"):
         sight(state, "control", label="Password", value="hunter2")
+
+
+async def test_a_table_on_a_canvas_has_rows_and_columns(browser, tmp_path):
+    page = await browser.new_page()
+    observer = await Observer.attach(page)
+    await page.goto("""data:text/html,<canvas id=c></canvas><script>pen = c.getContext("2d");
+        [["Month", "Jan", "Feb"], ["Rain", "88", "64"], ["Days", "17", "13"]].forEach((column, x) =>
+        column.forEach((text, y) => pen.fillText(text, 10 + 70 * x, 20 + 25 * y)))</script>""")
+    write_run(tmp_path / "run", [await observer.capture()])
+    await page.close()
+    state = StoredState(open_run(tmp_path / "run"), 0)
+    for check, holds in [
+        (Check("cell", row="Feb", column="Rain", text="64"), True),
+        (Check("cell", row="Feb", column="Days", text="64"), False),
+        (Check("cell", row="Jan", column="Rain", text="64"), False),
+        (Check("text", text="13", near="Feb"), True),
+        (Check("text", text="17", near="Feb"), False),
+    ]:
+        assert (state.in_dom(check).found, state.appearance(check) is not None) == (holds, holds), check

@@ -22,6 +22,13 @@ _MAX_CARD_NODES = 600
 def scopes(page: Reference, home: Passage) -> Iterator[Scope[Passage]]:
     """The scopes around an anchor, nearest first."""
     yield Scope([home])
+    if home.first.get("from") == "canvas":
+        level = (
+            one
+            for one in page.passages_in(*home.first.iterancestors("canvas"))
+            if page.box(one).level_with(page.box(home))
+        )
+        yield Scope(sorted(level, key=lambda one: page.box(one).left))
     element = home.block
     child = next(node for node in (home.first, *home.first.iterancestors()) if node.getparent() is element)
     while True:

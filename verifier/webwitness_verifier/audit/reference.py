@@ -186,6 +186,9 @@ class Reference:
         passage = current[sight == "not_drawn"]
         if node.get("from") in ("attribute", "validation"):
             passage = Passage(passage.block, drawn=False)
+        elif node.get("from") == "canvas":
+            # The order of drawing says nothing of what stands beside what.
+            passage = Passage(passage.block)
         elif passage.pieces and not passage.text[-1].isspace():
             passage.text += self._joint(passage.pieces[-1][1], node)
         if passage.block.tag not in ("pre", "textarea"):

@@ -34,7 +34,7 @@ function visitBox(here, kind, context, outer, out) {
 
   const small = !block.heavy && block.kind !== "row" && block.size(MAX_INLINE_RUNS) <= MAX_INLINE_RUNS;
   // A pointer cursor on the box around some controls makes no control of its own.
-  const wrapper = kind === "clickable" && !(here.traits & (CLICKS | ARIA | TITLE)) && small && holdsOnlyControls(block);
+  const wrapper = kind === "clickable" && small && (here.traits & (CLICKS | ARIA | TITLE) ? here.shadow && repeats(control, block) : holdsOnlyControls(block));
   const mark = (wrapper ? null : control) ?? note ?? (shift && new Note(shift));
   if (mark && small && (control || block.size(1) <= 1)) {
     mark.content = takeContent(block, modeOf(context));
@@ -59,10 +59,21 @@ function visitBox(here, kind, context, outer, out) {
   }
 }
 
-function holdsOnlyControls(block) {
+function partsOf(block) {
   const parts = [];
   forEachRun(block, (run) => parts.push(...run.parts.filter((part) => part !== " ")));
+  return parts;
+}
+
+function holdsOnlyControls(block) {
+  const parts = partsOf(block);
   return parts.length > 0 && parts.every((part) => part instanceof Control);
+}
+
+// A web component passes its name and its state on to the one real control inside it.
+function repeats(host, block) {
+  const [inner, ...others] = partsOf(block);
+  return inner instanceof Control && !others.length && (inner.name || inner.title) === (host.name || host.title) && inner.flags === host.flags;
 }
 
 function describeBlock(block, { node, element, tag, style, display, role, classes, may }, context, out) {

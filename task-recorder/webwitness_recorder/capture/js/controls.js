@@ -92,7 +92,7 @@ class Control {
   toString() {
     let content = this.content ? flatText(this.content) : "";
     let name = this.name;
-    if (content.includes("[icon ") && /\p{L}/u.test(wordsOf(content))) content = content.replace(/ ?\[icon "(?!check)[^"]*"\]/g, "").trim();
+    if (content.includes("[icon ") && /\p{L}/u.test(wordsOf(content))) content = content.replace(/(?::(?= \[icon "[^"]*"\]\]))? ?\[icon "(?!check)[^"]*"\]/g, "").trim();
     // An icon's label or tooltip, or a screen reader's, is the control's name, not content worth a mark of its own.
     const lone = content[0] === "[" && /^\[(?:hidden sr-only: ([^[\]]*)|(?:img |note title=)"((?:[^"\\]|\\.)*)"|(icon|gap) "[^"]*")\]$/.exec(content);
     if (lone && !lone[3] && !name) [name, content] = [unescapeText(lone[1] ?? lone[2]), ""];

@@ -85,11 +85,14 @@
 
   function copyText(pen, [source, ...numbers]) {
     const texts = drawings.get(source);
-    if (!texts?.size || source === pen.canvas) return;
+    if (!texts?.size) return;
     const [fromX, fromY, fromWidth, fromHeight] = numbers.length === 8 ? numbers : [0, 0, source.width, source.height];
     const [x, y, width = fromWidth, height = fromHeight] = numbers.length === 8 ? numbers.slice(4) : numbers;
     const [across, down] = [width / fromWidth, height / fromHeight];
-    for (const box of texts.values()) {
+    const boxes = [...texts.values()];
+    // A grid scrolls by copying itself, or a buffer, over what it showed.
+    if (source === pen.canvas || pen.globalCompositeOperation === "copy") erase(pen, [x, y, width, height]);
+    for (const box of boxes) {
       if (box.x + box.width < fromX || box.y + box.height < fromY || box.x > fromX + fromWidth || box.y > fromY + fromHeight) continue;
       keep(pen.canvas, box.text, bounds(pen, x + (box.x - fromX) * across, y + (box.y - fromY) * down, box.width * across, box.height * down));
     }

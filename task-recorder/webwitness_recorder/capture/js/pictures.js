@@ -1,4 +1,4 @@
-// Pictures, canvases, media and gauges: their descriptions, or a gap where there is none.
+// Pictures, media and gauges: their descriptions, or a gap where there is none.
 
 const ICON_CLASS =
   /(?:^|\s)(?:fa|bi|icon|ico|glyphicon|mdi|ti|octicon|lucide|feather|ri|ion|ph|pi|la|bx)[-_]+(?!(?:fw|lg|sm|xs|xl|\d+x?|solid|regular|light|brands|spin|inverse|stack\S*|icon)(?:\s|$))([a-z][\w-]*)/i;
@@ -49,13 +49,6 @@ function pictureMark(element) {
   if (name) return `[img ${quote(name)}${says(name, title) ? "" : detail("title", title)}]`;
   const decorative = element.getAttribute("alt") === "" || element.ariaHidden === "true";
   return pictureGap(element, decorative ? LEAST_DECORATION : LEAST_PICTURE) ?? iconOf(element);
-}
-
-function canvasMark(canvas) {
-  const name = ariaName(canvas) || oneLine(canvas.title) || oneLine(canvas.textContent);
-  const text = escapeText(oneLine(canvasTexts(canvas).map(([drawn]) => drawn).join(" ")));
-  if (!text && !name) return hasArea(rectOf(canvas)) ? gap("canvas") : null;
-  return `[canvas${name ? " " + quote(name) : ""}${text ? ": " + text : ""}]`;
 }
 
 function mediaMark(media) {

@@ -7,7 +7,7 @@ function observe({ outer, depth, limit }) {
   const elementCount = document.getElementsByTagName("*").length;
   if (elementCount > limit) return { refusal: `the page has ${elementCount} elements; the limit is ${limit}` };
   const root = document.documentElement;
-  const result = { url: location.href, title: oneLine(document.title), ...pageGeometry(), text: "", frames: [], nodes: 0, blank: false };
+  const result = { url: location.href, title: oneLine(document.title), ...pageGeometry(), text: "", frames: [], standing: [], nodes: 0, blank: false };
   if (!root) return result;
   const tree = walkPage(outer, elementCount);
   const nodes = arrange(tree);
@@ -17,6 +17,7 @@ function observe({ outer, depth, limit }) {
   writeNodes(nodes, "  ".repeat(depth), "", depth, out);
   result.text = out.rows.join("\n");
   result.blank = !out.rows.some((row) => !/^@|^[ -]*\[hidden: /.test(row));
+  result.standing = standingMessages();
   result.nodes = countNodes(page.shadowRoots);
   for (const shadow of page.shadowRoots) watchRoot(shadow);
   page = null;

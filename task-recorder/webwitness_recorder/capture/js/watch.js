@@ -4,6 +4,7 @@ const LIVE = '[role~=alert], [role~=status], [role~=log], [aria-live]:not([aria-
 const NOTICE_CLASS = /toast|snack|notif|alert|flash|banner|error|success|warning/i;
 const QUIET_MS = 100;
 const MAX_MESSAGE = 500;
+const MAX_REPORTED = 100;
 // More new elements than this in one go are a redraw, not a message.
 const MAX_PLAIN_ADDITIONS = 3;
 // A message that fades in is transparent at first.
@@ -13,10 +14,17 @@ const reportedInvalid = new WeakSet();
 const watchedRoots = new WeakSet();
 const noticeKeys = new WeakMap();
 const candidates = new Map();
+const reported = new Set();
 let noticeCount = 0;
 let changes = 0;
 let lastChange = performance.now();
 let looking = false;
+
+// A script that holds the thread changes nothing yet, and what follows it has had no quiet time.
+let lastLongTask = 0;
+const noteLongTasks = (tasks) => tasks.forEach((task) => (lastLongTask = Math.max(lastLongTask, task.startTime + task.duration)));
+const longTasks = new PerformanceObserver((list) => noteLongTasks(list.getEntries()));
+longTasks.observe({ type: "longtask" });
 
 function noteChange() {
   changes++;
@@ -81,12 +89,29 @@ function look() {
 function report(element, notice) {
   // A large live region is a list of results, which the next state holds.
   if (element.getElementsByTagName("*").length > 40) return;
-  const parts = [element, ...(element.shadowRoot?.children ?? [])].filter((part) => part.checkVisibility());
-  const text = oneLine(parts.map((part) => part.innerText ?? "").join(" "));
+  const text = messageOf(element);
   const box = rectOf(element);
   if (!text || (!notice && (text.length > MAX_MESSAGE || box.width <= 2 || box.height <= 2))) return;
   if (!noticeKeys.has(element)) noticeKeys.set(element, `${performance.timeOrigin}/${++noticeCount}`);
-  globalThis.webwitnessMessage?.(JSON.stringify({ key: noticeKeys.get(element), text: text.toWellFormed(), notice }));
+  reported.add(element);
+  if (reported.size > MAX_REPORTED) reported.delete(reported.values().next().value);
+  globalThis.webwitnessMessage?.(JSON.stringify({ key: noticeKeys.get(element), text, notice }));
+}
+
+function messageOf(element) {
+  const parts = [element, ...(element.shadowRoot?.children ?? [])].filter((part) => part.checkVisibility());
+  let text = oneLine(parts.map((part) => part.innerText ?? "").join(" "));
+  // `innerText` lists all the options of a closed list, which shows only its choice.
+  for (const list of element.matches("select") ? [element] : element.querySelectorAll("select")) {
+    if (!list.multiple && list.size <= 1) text = text.replace(oneLine(list.innerText), () => list.selectedOptions[0]?.label ?? "");
+  }
+  return text.toWellFormed();
+}
+
+// The messages that are still drawn, and so are no news beside the observation.
+function standingMessages() {
+  for (const element of reported) if (!element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) reported.delete(element);
+  return Array.from(reported, (element) => [noticeKeys.get(element), messageOf(element)]);
 }
 
 function isAnimating() {
@@ -102,8 +127,9 @@ async function unrest(patience, awaitTimers) {
   const start = performance.now();
   for (;;) {
     const now = performance.now();
+    noteLongTasks(longTasks.takeRecords());
     // A reaction to the last action may not have begun, so the quiet time counts from this call too.
-    const quiet = now - Math.max(lastChange, start);
+    const quiet = now - Math.max(lastChange, start, awaitTimers ? lastLongTask : 0);
     let cause = "";
     if (document.readyState !== "complete" || document.fonts.status === "loading") cause = "it was still loading";
     else if (quiet < QUIET_MS) cause = "it kept changing";
