@@ -22,6 +22,8 @@ _RESULT_FILES = {
     "summary.json",
     "answer_only_summary.json",
     "report.html",
+    "report.stale.html",
+    "criteria.stale.csv",
     "criteria.csv",
     "corrections.json",
 }
