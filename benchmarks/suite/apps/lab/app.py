@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import shutil
 from pathlib import Path
 
 import httpx2
@@ -46,6 +47,8 @@ class App(Application):
         for notebook in write_project(data):
             self.run(data, self.program("jupyter-execute"), "--inplace", "--allow-errors", notebook)
         add_late_samples(data)
+        # The truth is read from the kernel's history, which must hold only what an attempt ran.
+        shutil.rmtree(data / FOLDERS["IPYTHONDIR"])
 
     def command(self, data: Path, port: int) -> list[str | Path]:
         return [self.program("jupyter-lab"), f"--port={port}", *OPTIONS]
