@@ -22,6 +22,8 @@ ON_OTHER_PAGES = {
     "SyncOwnRun": ["step"],
     "Capture": ["observation", "screenshot"],
 }
+# Public for annotations and isinstance. Their constructors are not promised, so they can gain fields.
+ONLY_RETURNED = ("Run", "Recording", "Verification", "Audit", "Report", "Conversion")
 
 
 def surface():
@@ -34,6 +36,8 @@ def _names():
             path, value = f"{module.__name__}.{name}", getattr(module, name, None)
             if inspect.isclass(value) and issubclass(value, Exception):
                 yield path, ["exception"]
+            elif value is not None and name in ONLY_RETURNED:
+                yield path, ["class"]
             elif value is not None:
                 kind = "class" if inspect.isclass(value) else "function"
                 yield from _callable(path, kind, value)
