@@ -23,7 +23,7 @@ from benchmarks.real_pages import LOOPBACK_ONLY
 from benchmarks.suite.application import application_names, load_application
 from benchmarks.suite.attempts import attempts_of, record_attempts
 from benchmarks.suite.checks import suite_faults
-from benchmarks.suite.figures import changes, figures
+from benchmarks.suite.figures import changes, figures, read
 from benchmarks.suite.publishing import publish
 from benchmarks.suite.serving import serve
 from webwitness.files import write_json
@@ -99,10 +99,14 @@ def judge(truth: dict[str, dict], out: Path) -> list[str]:
     print_audit(audit)
     write_report(results)
     print("", *figures(truth, results, rubrics), sep="\n")
-    return list(audit.problems)
+    flawed = (task_id for task_id, row in truth.items() if not row["succeeded"])
+    passed = [task_id for task_id in flawed if read(results, task_id, "comparison")["dom"]["outcome"]]
+    return [*audit.problems, *(f"{task_id}: the DOM arm passed a flawed attempt" for task_id in passed)]
 
 
 def compare(task_ids: list[str], results: Path) -> list[str]:
+    if new := [task_id for task_id in task_ids if not (PUBLISHED / task_id).is_dir()]:
+        return [f"there is no published result to compare with for {', '.join(new)}"]
     count, changed = changes(task_ids, results, PUBLISHED)
     print(f"\nBoth verdicts are the published ones on {count - len(changed)} of {count} criteria")
     for name, arms in changed.items():

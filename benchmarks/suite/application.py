@@ -55,7 +55,8 @@ class Application:
         return None
 
     def program(self, name: str) -> Path:
-        return self.environment / ("Scripts" if os.name == "nt" else "bin") / name
+        on_windows = "Library/bin" if self.pins.name == "conda.txt" else "Scripts"
+        return self.environment / (on_windows if os.name == "nt" else "bin") / name
 
     def run(self, data: Path, *command: str | Path) -> str:
         """Run one of the application's programs to its end."""

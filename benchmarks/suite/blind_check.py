@@ -16,19 +16,21 @@ from pathlib import Path
 
 import click
 
-from benchmarks.suite.figures import ARMS, read
+from benchmarks.suite.figures import ARMS, needs_page, read
 from webwitness.files import write_json
 
 COUNT, SEED = 50, 0
 INSTRUCTIONS = Path(__file__).with_suffix(".md")
 
 
-def draw(results: Path) -> list[dict]:
+def draw(out: Path) -> list[dict]:
     """One finding of each arm, finding and cause in turn, at random within each."""
-    kinds = defaultdict(list)
+    results, kinds = out / "results", defaultdict(list)
     for task_id in sorted(json.loads((results / "truth.json").read_bytes())):
+        criteria = _criteria(out, task_id)
         for row in read(results, task_id, "audit")["criteria"]:
-            for arm in ARMS:
+            # Every format holds the answer, so such a criterion would be a free agreement.
+            for arm in ARMS if needs_page(criteria[row["id"]]) else ():
                 finding, cause = row[arm]["finding"], row[arm]["cause"]
                 # What a judge made of a fact is not in the run, so `used` and `missed` are one answer.
                 audit = "held" if finding in ("used", "missed") else cause or finding
@@ -44,6 +46,22 @@ def draw(results: Path) -> list[dict]:
     return drawn
 
 
+def _criteria(out: Path, task_id: str) -> dict[str, dict]:
+    rubric = json.loads((out / "rubrics" / f"{task_id}.json").read_bytes())
+    return {criterion["id"]: criterion for criterion in rubric["criteria"]}
+
+
+def _questions(out: Path) -> list[dict]:
+    return [
+        {"number": number, "run": f"runs/{finding['task_id']}", "format": finding["arm"]}
+        | {
+            key: _criteria(out, finding["task_id"])[finding["criterion"]][key]
+            for key in ("criterion", "evidence")
+        }
+        for number, finding in enumerate(draw(out), 1)
+    ]
+
+
 @click.group(help=__doc__)
 def main() -> None:
     pass
@@ -53,14 +71,9 @@ def main() -> None:
 @click.argument("out", type=Path)
 @click.argument("folder", type=Path)
 def ask(out: Path, folder: Path) -> None:
-    questions = []
-    for number, finding in enumerate(draw(out / "results"), 1):
-        task_id = finding["task_id"]
-        shutil.copytree(out / "runs" / task_id, folder / "runs" / task_id, dirs_exist_ok=True)
-        criteria = json.loads((out / "rubrics" / f"{task_id}.json").read_bytes())["criteria"]
-        (criterion,) = (row for row in criteria if row["id"] == finding["criterion"])
-        asked = {key: criterion[key] for key in ("criterion", "evidence")}
-        questions.append({"number": number, "run": f"runs/{task_id}", "format": finding["arm"], **asked})
+    questions = _questions(out)
+    for run in {question["run"] for question in questions}:
+        shutil.copytree(out / run, folder / run, dirs_exist_ok=True)
     write_json(folder / "questions.json", questions)
     shutil.copy(INSTRUCTIONS, folder / "README.md")
 
@@ -69,10 +82,12 @@ def ask(out: Path, folder: Path) -> None:
 @click.argument("out", type=Path)
 @click.argument("folder", type=Path)
 def score(out: Path, folder: Path) -> None:
+    if json.loads((folder / "questions.json").read_bytes()) != _questions(out):
+        raise click.UsageError(f"the findings in {out} have changed since these questions were asked")
     answers = {row["number"]: row for row in json.loads((folder / "answers.json").read_bytes())}
     rows = [
         {**finding, "model": answers[number]["answer"], "reason": answers[number]["reason"]}
-        for number, finding in enumerate(draw(out / "results"), 1)
+        for number, finding in enumerate(draw(out), 1)
     ]
     write_json(out / "results/blind-check.json", {"labels": "model-labelled", "findings": rows})
     agreed = Counter(row["kind"] for row in rows if row["model"] == row["audit"])

@@ -14,6 +14,10 @@ def read(results: Path, task_id: str, name: str) -> Any:
     return json.loads((results / task_id / f"{name}.json").read_bytes())
 
 
+def needs_page(criterion: Mapping[str, Any]) -> bool:
+    return any(check["kind"] != "answer" for check in criterion["evidence"])
+
+
 def figures(truth: Mapping[str, dict], results: Path, rubrics: Path) -> Iterator[str]:
     comparisons = {task_id: read(results, task_id, "comparison") for task_id in truth}
     outcomes = {arm: {task_id: row[arm]["outcome"] for task_id, row in comparisons.items()} for arm in ARMS}
@@ -31,6 +35,16 @@ def figures(truth: Mapping[str, dict], results: Path, rubrics: Path) -> Iterator
             f"{name}: {len(own)} tasks, {criteria} criteria, {flawed} flawed, {states:.1f} states a task. "
             f"Outcomes that match the truth: {true}"
         )
+    frozen = {task_id: json.loads((rubrics / f"{task_id}.json").read_bytes()) for task_id in truth}
+    rows = [row for rubric in frozen.values() for row in rubric["criteria"]]
+    yield f"{sum(map(needs_page, rows))} criteria need the page, and the others only the answer"
+    unaddressed = {
+        task_id
+        for task_id, rubric in frozen.items()
+        if not any(_needs_address(row) for row in rubric["criteria"] if row.get("required", True))
+    }
+    true = ", ".join(f"{arm} {len(unaddressed - set(misses[arm]))}" for arm in ARMS)
+    yield f"{len(unaddressed)} tasks require no address. Outcomes that match the truth: {true}"
     for arm in ARMS:
         wrong = [outcomes[arm][task_id] for task_id in misses[arm]]
         yield (
@@ -39,9 +53,8 @@ def figures(truth: Mapping[str, dict], results: Path, rubrics: Path) -> Iterator
         )
         by_causes = defaultdict(list)
         for task_id in misses[arm]:
-            rubric = json.loads((rubrics / f"{task_id}.json").read_bytes())
-            found = causes(rubric, results, arm, truth[task_id]["succeeded"])
-            by_causes[" + ".join(sorted(found)) or "the rubric"].append(task_id)
+            found = causes(frozen[task_id], results, arm, truth[task_id]["succeeded"])
+            by_causes[" + ".join(sorted(found))].append(task_id)
         for cause, task_ids in sorted(by_causes.items()):
             yield f"  {len(task_ids)} by {cause}: {', '.join(task_ids)}"
 
@@ -49,35 +62,40 @@ def figures(truth: Mapping[str, dict], results: Path, rubrics: Path) -> Iterator
 def causes(rubric: Mapping[str, Any], results: Path, arm: str, succeeded: bool) -> set[str]:
     """Why an arm missed the truth. With `address` or `loss`, a perfect reader would have missed it too."""
     verdicts, findings = (
-        {row["id"]: row[arm] for row in read(results, rubric["task_id"], name)["criteria"]}
+        {row["id"]: row for row in read(results, rubric["task_id"], name)["criteria"]}
         for name in ("comparison", "audit")
     )
-    found = set()
-    for criterion in rubric["criteria"]:
-        verdict, finding = verdicts[criterion["id"]]["verdict"], findings[criterion["id"]]
-        if verdict == "met" or not criterion.get("required", True):
-            continue
-        if finding["finding"] == "absent" and not succeeded:
-            # The flaw is here, and the arm could not rule the fact out.
-            by_address = any(check["kind"] == "url" for check in criterion["evidence"])
-            found.add("address" if by_address else "OCR")
-        elif finding["finding"] == "lost":
-            found.add("address" if finding["cause"] == "url" else "loss")
-        elif finding["finding"] == "missed":
-            found.add("OCR" if finding["cause"] == "unreadable" else "the judge")
-        else:
-            found.add("undetermined" if finding["finding"] == "undetermined" else "the rubric")
-    return found
+    required = [criterion for criterion in rubric["criteria"] if criterion.get("required", True)]
+    if succeeded:
+        unmet = (row["id"] for row in required if verdicts[row["id"]][arm]["verdict"] != "met")
+        return {_cause(findings[name][arm]) for name in unmet}
+    # One criterion is enough to fail an attempt, so only those that show the flaw count.
+    flaws = [row for row in required if verdicts[row["id"]]["dom"]["verdict"] == "not_met"]
+    if not flaws:
+        return {"no criterion that shows the flaw"}
+    return {"address" if all(map(_needs_address, flaws)) else "OCR"}
+
+
+def _cause(finding: Mapping[str, Any]) -> str:
+    if finding["finding"] == "lost":
+        return "address" if finding["cause"] == "url" else "loss"
+    if finding["finding"] == "missed":
+        return "OCR" if finding["cause"] == "unreadable" else "the judge"
+    # The page, as the audit reads it, fails a rubric that a right attempt should meet.
+    return "undetermined" if finding["finding"] == "undetermined" else "the rubric"
+
+
+def _needs_address(criterion: Mapping[str, Any]) -> bool:
+    return any(check["kind"] == "url" for check in criterion["evidence"])
 
 
 def changes(task_ids: list[str], results: Path, earlier: Path) -> tuple[int, dict[str, dict[str, str]]]:
-    """How many criteria `earlier` has too, and how the verdicts differ on those where any does."""
+    """How many criteria there are, and how the verdicts differ from `earlier` on those where any does."""
 
     def verdicts(folder: Path) -> dict[str, dict[str, str]]:
         return {
             f"{task_id}/{row['id']}": {arm: row[arm]["verdict"] for arm in ARMS}
             for task_id in task_ids
-            if (earlier / task_id).is_dir()
             for row in read(folder, task_id, "comparison")["criteria"]
         }
 

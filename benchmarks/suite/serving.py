@@ -41,6 +41,8 @@ class Server:
         if self.application.restarts:
             self.stop()
         # The folder itself stays: it is a running server's working directory.
+        for path in self.data.rglob("*") if os.name == "nt" else ():
+            path.chmod(0o700)  # Windows deletes no read-only file, such as Git's objects.
         for path in self.data.iterdir():
             shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
         shutil.copytree(self._seeded, self.data, symlinks=True, dirs_exist_ok=True)
