@@ -32,6 +32,10 @@ class Secrets:
         """The mask is as long as the secret, which keeps the layout's character offsets right."""
         for secret, pattern in self._patterns.items():
             text = pattern.sub(MASK * len(secret), text)
+            # A message or a page may shorten a text in the middle of a secret.
+            if "…" in text and secret[:MIN_LENGTH] in text:
+                for length in range(len(secret) - 1, MIN_LENGTH - 1, -1):
+                    text = text.replace(f"{secret[:length]}…", f"{MASK * length}…")
         return text
 
     def redact_json(self, value: Any) -> Any:

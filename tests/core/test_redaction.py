@@ -38,3 +38,9 @@ def test_redacting_html_breaks_no_tag():
 def test_redacting_json_keeps_an_actions_type():
     action = {"type": "click", "text": ["click", 1]}
     assert secrets("click").redact_json(action) == {"type": "click", "text": ["•••••", 1]}
+
+
+def test_a_secret_that_was_cut_short_is_masked():
+    assert (
+        secrets("correct horse battery").redact("is correct horse…, correct?") == f"is {'•' * 13}…, correct?"
+    )

@@ -173,6 +173,17 @@ async def test_a_list_that_loads_its_options_is_searched(play, widget):
     assert titles(run) == ["hit"]
 
 
+@pytest.mark.parametrize("echo", ["<li>No results for <b>${value}</b>", "<li role=option>Create “${value}”"])
+async def test_the_echo_of_a_search_is_no_option(play, echo):
+    run = await play(
+        f"""<input role=combobox aria-label=Pet aria-controls=found oninput="found.innerHTML = `{echo}`">
+        <ul id=found role=listbox></ul>""",
+        {"type": "select", "target": "Pet", "option": "Mabel"},
+        status="error",
+    )
+    assert 'has no option "Mabel"' in run.error
+
+
 async def test_a_missing_option_is_not_typed_into_another_field(play):
     run = await play(
         """<input aria-label=Notes autofocus oninput="document.title = 'typed'">

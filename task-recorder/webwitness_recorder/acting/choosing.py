@@ -42,21 +42,40 @@ async def _choose_by_clicks(aim: Aim, opener: Element, point: Point, name: str) 
     try:
         spot = await aim.soon(look, _OPENING)
     except NotYetError:
-        await _search(aim, opener, before[0] if before else None, name)
-        spot = await aim.soon(look)
+        typed = await _search(aim, opener, before[0] if before else None, name)
+        spot = await aim.soon(partial(_search_result, aim, opener, name) if typed else look)
     if spot:
         await aim.page.mouse.click(*spot)
 
 
-async def _search(aim: Aim, opener: Element, focused_before: Element | None, name: str) -> None:
+async def _search(aim: Aim, opener: Element, focused_before: Element | None, name: str) -> bool:
     """Type the name, if the list is a text field or its opening put the focus into one."""
     if (now := await aim.focused()) is None:
-        return
+        return False
     element, field = now
     belongs = element.id == opener.id or focused_before is None or element.id != focused_before.id
-    if belongs and field["entry"] == "keys" and not (field["readonly"] or field["secret"]):
-        await element.call("selectValue")
-        await aim.page.keyboard.type(name)
+    if not belongs or field["entry"] != "keys" or field["readonly"] or field["secret"]:
+        return False
+    await element.call("selectValue")
+    await aim.page.keyboard.type(name)
+    return True
+
+
+async def _search_result(aim: Aim, opener: Element, name: str) -> Point:
+    """An option that begins with the name. `Create "Mabel"` and `No results for Mabel` only echo it."""
+    observation = await aim.tabs.observer.observe()
+    options = [mark for _, mark in observation.controls() if mark.kind == "option" and mark.labels]
+    own = set()
+    with suppress(NotYetError):
+        own = {option["id"] for option in (await opener.call("ownOptions"))["options"]}
+    offered = [mark for mark in options if mark.id in own] or options
+    labels = [{"label": mark.labels[0], "disabled": "disabled" in mark.flags} for mark in offered]
+    found = offered[_index_of(name, labels, opener)]
+    if not fold(found.labels[0]).startswith(fold(name)):
+        raise NotYetError(f'{opener.shown} has no option "{name}". It offers "{shorten(found.labels[0])}"')
+    assert found.id
+    element = Element(aim.tabs.observer.frame_of(found.id), found.id, f'the option "{name}"')
+    return await point_on(aim.tabs.observer, element)
 
 
 async def _is_on_offer(aim: Aim, name: str) -> bool:

@@ -73,9 +73,7 @@ class Events:
         current = reading.observation()
         sources = [event.source for event in self._pending]
         events = [event for event in self._pending if event.notice or sources.count(event.source) <= _TICKER]
-        events = [
-            event for event in events if event.notice or (event.source, event.message) not in reading.standing
-        ]
+        events = [event for event in events if event.notice or not _stands(event, reading, current)]
         events = [event for event in events if not any(_echoes(event, secret) for secret in self._secrets)]
         events = [
             event
@@ -157,6 +155,14 @@ def _echoes(event: _Event, secret: str) -> bool:
 def _address(url: str) -> list[str]:
     """Without the query, where background requests carry their tokens."""
     return [without_credentials(url).partition("?")[0]] if url.startswith("http") else []
+
+
+def _stands(event: _Event, reading: Reading, current: Observation) -> bool:
+    """Whether it is still there. One that slid or folded away is in the page too, but as hidden text."""
+    return (event.source, event.message) in reading.standing and all(
+        any(word in line.content.casefold() and word in line.text.casefold() for line in current.lines)
+        for word in set(_words(event.message or "").split())
+    )
 
 
 def _says(observation: Observation | None, message: str) -> bool:

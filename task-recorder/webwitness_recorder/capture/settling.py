@@ -15,9 +15,10 @@ SETTLE_LIMIT = 5.0
 _AWAITED = ("document", "xhr", "fetch", "script", "stylesheet", "image", "font")
 # A stream, or a body that the page never reads, does not finish.
 _BODY_LIMIT = 1.5
-# Timers are only a hint, since some pages always have one due. This counts from the last request.
+# Timers are only a hint, since some pages always have one due. This counts from the last new request.
 _TIMER_LIMIT = 1.6
 _SLICE = 0.4
+_MAX_PATHS = 5000
 
 
 class Traffic:
@@ -25,6 +26,9 @@ class Traffic:
 
     def __init__(self, page: Page) -> None:
         self.starts = 0
+        self.last_news = 0.0
+        """When the document last asked for a new path. Asking for one again is polling."""
+        self._paths: set[str] = set()
         self._deadlines: dict[Request, float] = {}
         page.on("request", self._started)
         page.on("response", self._answered)
@@ -55,6 +59,11 @@ class Traffic:
     def _started(self, request: Request) -> None:
         if request.resource_type in _AWAITED and request.url.startswith("http"):
             self.starts += 1
+            if request.is_navigation_request() or len(self._paths) > _MAX_PATHS:
+                self._paths.clear()
+            if (path := request.url.partition("?")[0]) not in self._paths:
+                self._paths.add(path)
+                self.last_news = time.monotonic()
             self._deadlines[request] = float("inf")
 
     def _answered(self, response: Response) -> None:
@@ -77,7 +86,7 @@ async def wait_for_rest(
     main: FrameView, others: list[FrameView], traffic: Traffic, limit: float
 ) -> str | None:
     """Return None once the page has settled, or the reason why it had not after `limit` seconds."""
-    start = last_busy = time.monotonic()
+    start = time.monotonic()
     cause = "it did not answer"
     try:
         async with asyncio.timeout(limit + _SLICE):
@@ -86,13 +95,14 @@ async def wait_for_rest(
                 waited = time.monotonic() - start
                 starts, busy = traffic.starts, bool(traffic.pending())
                 patience = max(0.1, min(_SLICE, limit - waited)) * 1000
-                timers = time.monotonic() - last_busy < _TIMER_LIMIT and waited < limit - 2 * _SLICE
+                since_news = time.monotonic() - max(start, traffic.last_news)
+                timers = since_news < _TIMER_LIMIT and waited < limit - 2 * _SLICE
                 causes = await asyncio.gather(
                     *(_unrest(frame, patience, timers, frame is main) for frame in [main, *others])
                 )
                 # A reply that arrived during the quiet time has not had its own yet.
                 if busy or traffic.pending() or traffic.starts != starts:
-                    cause, last_busy = "it was still waiting for the network", time.monotonic()
+                    cause = "it was still waiting for the network"
                 elif not any(causes):
                     return None
                 else:

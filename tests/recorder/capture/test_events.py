@@ -25,6 +25,12 @@ async def test_a_message_that_has_gone_is_in_the_next_state_only(after_click, ki
     assert (await observer.capture()).observation.events == []
 
 
+@pytest.mark.parametrize("away", ["position: fixed; top: -200px", "height: 0; overflow: hidden"])
+async def test_a_message_that_slid_or_folded_away_is_an_event(after_click, away):
+    _, observation = await after_click(SHOW.format("") + f"setTimeout(() => m.style = '{away}', 300)")
+    assert observation.events == ['toast "Saved 3 items"']
+
+
 async def test_a_message_that_is_still_there_is_said_once(after_click):
     _, observation = await after_click(SHOW.format("m.role = 'alert'"))
     assert observation.text.count("Saved 3 items") == 1
@@ -67,7 +73,8 @@ async def test_a_late_reaction_is_waited_for(after_click, script):
 
 
 async def test_a_timer_after_a_long_load_is_waited_for(after_click):
-    requests = "for (const end = Date.now() + 2000; Date.now() < end; ) await (await fetch('/')).text();"
+    request = "await (await fetch('/' + Date.now())).text()"
+    requests = f"for (const end = Date.now() + 2000; Date.now() < end; ) {request};"
     script = f"(async () => {{ {requests} setTimeout(() => out.append('Done'), 600) }})()"
     _, observation = await after_click(script, "<p id=out></p>")
     assert "Done" in [line.text for line in observation.lines]

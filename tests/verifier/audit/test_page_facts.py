@@ -74,6 +74,9 @@ body { font: 14px sans-serif; columns: 3; height: 1100px; column-fill: auto } bo
 <tr><td>X-ray<td><input size="8" value="X-ray"><td><input type="number" style="width: 50px" value="1">
 <tr><td><td><input size="8" value="Dressing"><td><input type="number" style="width: 50px" value="2">
 <td><button>Remove</button></table>
+<table><tr><th>Article<th>Remark
+<tr><td><select><option>Rope</select><td><input size="6" value="Urgent">
+<tr><td><select><option>Peg</select><td><input size="6" value="Later"></table>
 <script>scroller.scrollTop = 999</script>"""
 
 
@@ -197,7 +200,7 @@ def test_a_control_is_in_sight_where_its_state_is_drawn(state, label, wanted, ex
     assert state.in_dom(Check("control", label=label, **wanted)).found is bool(expected)
 
 
-@pytest.mark.parametrize(("label", "value"), [("Fee", "X-ray"), ("Units", "2")])
+@pytest.mark.parametrize(("label", "value"), [("Fee", "X-ray"), ("Units", "2"), ("Remark", "Urgent")])
 def test_a_value_that_does_not_name_its_row_needs_near(state, label, value):
     assert state.in_dom(Check("control", label=label, value=value)).found is None
     with pytest.raises(UndecidedError, match="differ"):

@@ -183,8 +183,8 @@ def _names_row(field: Element) -> bool:
     for node in texts:
         if not any(_is_control(above) and _kind(above) != "link" for above in node.iterancestors()):
             return False
-    typed = (one for one in row.iter("input", "textarea") if one.get("n") and _kind(one) == "textbox")
-    return next((one for one in typed if one.get("type") != "number"), None) is field
+    first = next((one for one in row.iter(*_FIELDS) if one.get("n") and _kind(one) in _VALUED), None)
+    return first is field and _kind(field) == "textbox"
 
 
 def _has_name(control: Element) -> bool:

@@ -31,7 +31,7 @@ class Control(Generic[T]):
     borrowed: bool = False
     """It has no label of its own, and goes by a header or the text beside it."""
     names_row: bool = False
-    """It is the first text field of a table's row that has no text of its own."""
+    """It is a text field, and the first field of a table's row that has no text of its own."""
 
     @property
     def values(self) -> tuple[str, ...]:
@@ -98,15 +98,16 @@ def best_fitting(controls: Iterable[Control[T]], check: Check) -> list[Control[T
 
 def meant(controls: Sequence[Control[T]], check: Check) -> Sequence[Control[T]]:
     """A row that was added to a form has no name but its first field, so that value needs no `near`."""
-    named = [one for one in controls if one.names_row and check.value and one.holds(check)]
+    is_name = any(map(str.isalpha, check.value or ""))
+    named = [one for one in controls if is_name and one.names_row and one.holds(check)]
     return named or controls
 
 
 def _names_row(mark: Mark, line: Line) -> bool:
     parts = [part for cell in line.cells for part in cell if isinstance(part, Mark) or part.strip()]
     fields = [part for part in parts if isinstance(part, Mark) and part.id and part.kind != "link"]
-    first = next((field for field in fields if field.kind == "textbox"), None)
-    return line.marker == "|" and len(fields) == len(parts) and first is mark
+    first = next((field for field in fields if field.kind in _FIELDS), None)
+    return line.marker == "|" and len(fields) == len(parts) and first is mark and mark.kind == "textbox"
 
 
 def _flags(mark: Mark) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ function visitLeaf(here, context, outer, out) {
   if (clips.owner === node && clips.clip !== clips.parent.clip) {
     context = { ...context, sight: { ...context.sight, clips: clips.parent, faded: context.sight.faded || (clips.parent.shut ? 0 : clips.shut) } };
   }
-  if (tag === "canvas" && putCanvasTable(node, context, out)) return;
+  if (tag === "canvas" && putCanvasTables(node, context, out)) return;
   let mark;
   if (tag === "input" || tag === "select" || tag === "textarea") {
     if (standIn(node)) return;
