@@ -1,0 +1,97 @@
+"""The task suite's files and its published results. `.ci/run` records a few of its tasks."""
+
+import ast
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from benchmarks.suite.application import APPS, application_names, load_application
+from benchmarks.suite.attempts import attempts_of
+from benchmarks.suite.figures import causes, changes
+from benchmarks.suite.outcomes import Outcome, Request
+from benchmarks.suite.publishing import SAMPLES
+from webwitness import open_run
+from webwitness_verifier import read_rubric
+
+ROOT = Path(__file__).parents[1]
+RESULTS = ROOT / "results"
+ATTEMPTS = {
+    one.task["id"]: one for name in application_names() for one in attempts_of(load_application(name))
+}
+
+
+def stored(*parts):
+    return json.loads(RESULTS.joinpath(*parts).read_bytes())
+
+
+def test_each_task_has_a_frozen_rubric_and_a_result_from_that_rubric():
+    rubrics = {path.stem: read_rubric(path) for path in ROOT.glob("rubrics/*.json")}
+    assert rubrics.keys() == ATTEMPTS.keys() == stored("truth.json").keys()
+    for task_id, rubric in rubrics.items():
+        assert rubric.sha256 == rubric.frozen_as == stored(task_id, "comparison.json")["rubric_sha256"]
+    assert len(rubrics) >= 100
+    assert sum(len(rubric.criteria) for rubric in rubrics.values()) >= 639
+    assert 3 * sum(bool(attempt.flaw) for attempt in ATTEMPTS.values()) >= len(ATTEMPTS)
+
+
+@pytest.mark.parametrize(
+    "path", [*APPS.glob("*/truth.py"), APPS.parent / "outcomes.py"], ids=lambda path: path.parent.name
+)
+def test_the_truth_shares_no_code_with_the_product(path):
+    imports = [
+        node
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Import | ast.ImportFrom)
+    ]
+    assert [line for line in map(ast.unparse, imports) if "webwitness" in line] == []
+
+
+@pytest.mark.parametrize("task_id", SAMPLES)
+def test_a_published_run_is_whole(task_id):
+    run = open_run(ROOT / "runs" / task_id)
+    assert run.status == "finished"
+    for state in range(len(run.states)):
+        assert run.observation(state).url.startswith("http://127.0.0.1:")
+        assert run.read(state, "screenshot.png").startswith(b"\x89PNG")
+
+
+def test_an_outcome_knows_what_was_said_and_served():
+    requests = [Request.of("GET", "/pets/?kind=dog", 200), Request.of("GET", "/owners/", 404)]
+    outcome = Outcome("Otto weighs 1,246.5 g.", requests, Path(), "")
+    assert [outcome.says(fact) for fact in ("otto", 1246.5, "Ott", 246.5, None)] == [
+        True,
+        True,
+        False,
+        False,
+        False,
+    ]
+    served = [
+        outcome.served("/pets/", kind="dog"),
+        outcome.served("/pets/", kind="cat"),
+        outcome.served("/owners/"),
+    ]
+    assert served == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("task_id", "arm", "expected"),
+    [
+        ("data-flood-damage", "dom", {"the rubric"}),
+        ("admin-erase-a-client", "screenshot", {"address"}),
+        ("lab-autosave-settings", "screenshot", {"OCR"}),
+    ],
+)
+def test_a_miss_is_put_down_to_its_cause(task_id, arm, expected):
+    rubric = json.loads((ROOT / f"rubrics/{task_id}.json").read_bytes())
+    assert causes(rubric, RESULTS, arm, succeeded=True) == expected
+
+
+def test_a_verdict_that_differs_from_the_published_one_is_named(tmp_path):
+    task_id = "admin-whose-microchip"
+    comparison = stored(task_id, "comparison.json")
+    comparison["criteria"][0]["dom"]["verdict"] = "not_met"
+    shutil.copytree(RESULTS / task_id, tmp_path / task_id)
+    (tmp_path / task_id / "comparison.json").write_text(json.dumps(comparison))
+    assert changes([task_id], tmp_path, RESULTS) == (6, {f"{task_id}/search": {"dom": "met became not_met"}})
