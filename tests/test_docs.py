@@ -7,8 +7,6 @@ import ast
 import inspect
 import json
 import re
-import subprocess
-import sys
 import tomllib
 from functools import cache
 from importlib import import_module
@@ -57,12 +55,9 @@ def actions_page():
 GENERATED = {"commands.md": commands_page, "actions.md": actions_page}
 
 
-def test_the_generated_pages_match_the_code(tmp_path):
-    # In a new process, as a user gets it: a command keeps the help option of its first call.
-    subprocess.run([sys.executable, "-m", "tests.test_docs", tmp_path], cwd=ROOT, check=True)
-    for name in GENERATED:
-        stored, made = ((folder / name).read_text("utf-8") for folder in (ROOT / "docs", tmp_path))
-        assert stored == made, f"out of date; run: {REGENERATE}"
+@pytest.mark.parametrize("name", GENERATED)
+def test_the_generated_pages_match_the_code(name):
+    assert (ROOT / "docs" / name).read_text("utf-8") == GENERATED[name](), f"out of date; run: {REGENERATE}"
 
 
 @each(sorted({*PAGES, *ROOT.glob("[a-z]*/*.md")}))
@@ -245,4 +240,4 @@ def test_the_python_page_lists_the_public_names_and_no_others():
 
 if __name__ == "__main__":
     for name, make in GENERATED.items():
-        write_file(ROOT / (sys.argv[1] if sys.argv[1:] else "docs") / name, make().encode())
+        write_file(ROOT / "docs" / name, make().encode())

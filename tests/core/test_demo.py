@@ -50,3 +50,6 @@ def test_the_demo_ends_in_a_report_with_a_loss_in_each_format_and_spares_an_earl
     assert len(result.output.splitlines()) <= 50
     excerpt = next(block for block in blocks(ROOT / "README.md") if block.label == "demo")
     assert missing_lines(excerpt.text, result.stdout) == []
+    # The demo has called these in this process.
+    for name in ("record", "rubric", "verify", "audit", "report"):
+        assert CliRunner().invoke(main, [name, "-h"]).exit_code == 0, name

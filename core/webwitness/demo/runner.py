@@ -59,7 +59,10 @@ def _run(name: str, *words: str | Path) -> None:
     try:
         # The commands' own tables would fill three screens, so they are shown only after a failure.
         with redirect_stdout(io.StringIO()) as printed:
-            code = command.main(arguments, prog_name=f"webwitness {name}", standalone_mode=False)
+            # A command keeps the help option of its first call, so it needs the group's settings.
+            code = command.main(
+                arguments, prog_name=f"webwitness {name}", standalone_mode=False, **main.context_settings
+            )
     finally:
         os.environ.update(hidden)
     if code:
