@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parent
 TOOLS = ROOT / ".tools"
 JOBS = {
     "demo": ["webwitness setup", "webwitness demo"],
-    "test": ["webwitness setup", "pytest"],
+    "test": ["webwitness setup", "pytest --numprocesses auto --maxprocesses 4 --dist loadfile"],
     "lint": ["ruff check", "ruff format --check", "mypy", "lint-imports"],
 }
 
