@@ -3,7 +3,7 @@ import json
 import pytest
 
 from webwitness import InputError, read_tasks
-from webwitness.lists.near_misses import SETTINGS
+from webwitness.lists.task_rows import SETTINGS
 from webwitness.schema import load_schema
 
 TASK = {"instruction": "Find the fare.", "url": "http://127.0.0.1/"}
