@@ -1,6 +1,5 @@
 """Finding and starting Chromium."""
 
-import inspect
 import os
 import re
 import shlex
@@ -68,13 +67,13 @@ async def attach_browser(cdp_url: str) -> AsyncIterator[Browser]:
     url = re.sub(r"^(?=\d+$)", "127.0.0.1:", cdp_url.strip())
     url = url if "://" in url else f"http://{url}"
     async with async_playwright() as playwright:
-        connect = playwright.chromium.connect_over_cdp
-        # Without it Playwright redirects the owner's downloads. Older releases cannot be told not to.
-        options: dict[str, Any] = (
-            {"no_defaults": True} if "no_defaults" in inspect.signature(connect).parameters else {}
-        )
         try:
-            browser = await connect(url, **options)
+            # Without `no_defaults`, Playwright redirects the owner's downloads.
+            browser = await playwright.chromium.connect_over_cdp(url, no_defaults=True)
+        except TypeError:
+            raise InputError(
+                "this Playwright would take over the browser's downloads; run: pip install -U playwright"
+            ) from None
         except PlaywrightError as error:
             # A hosted browser's key is in its address.
             host = re.split("[/?#]", url.partition("://")[2])[0].rpartition("@")[2]

@@ -9,7 +9,8 @@ from collections.abc import Callable, Sequence
 from webwitness.batches.threads import run_blocking
 from webwitness_recorder.browser import NoBrowserError, open_browser
 
-_PLAYWRIGHT = (sys.executable, "-m", "playwright")
+# Without -P, Python would run a `playwright` that lies in the current folder.
+_PLAYWRIGHT = (sys.executable, "-P", "-m", "playwright")
 _PACKAGES = {
     "apt-get": ("apt-get update", "apt-get install -y chromium"),
     "dnf": ("dnf install -y chromium",),

@@ -30,6 +30,9 @@ class AnthropicWire:
             base_url=endpoint.url,
             timeout=settings.timeout,
             max_retries=0,
+            http_client=anthropic.DefaultAsyncHttpxClient(
+                event_hooks={"request": [endpoint.refuse_elsewhere]}
+            ),
         )
 
     async def complete(self, request: Request) -> Completion:

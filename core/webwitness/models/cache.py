@@ -13,8 +13,10 @@ from webwitness.models.usage import Usage
 class Cache:
     """Holds no request, so no page text and no key. With no folder it holds nothing."""
 
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, folder: Path | None, private: bool = False) -> None:
+        """`private` is for a folder apart from the results, which their permissions do not cover."""
         self.folder = folder
+        self._mode = 0o700 if private else 0o777
 
     def read(self, key: str) -> Reply | None:
         if self.folder is None:
@@ -31,5 +33,6 @@ class Cache:
             calls = [asdict(call) for call in reply.tool_calls]
             entry = {"text": reply.text, "tool_calls": calls, "usage": reply.usage.to_json()}
             if not self.folder.exists():
+                self.folder.mkdir(self._mode, parents=True, exist_ok=True)
                 write_file(self.folder / ".gitignore", b"*\n")
             write_json(self.folder / f"{key}.json", entry)

@@ -2,12 +2,13 @@
 
 import os
 from dataclasses import dataclass, field
+from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from webwitness.environment import OWN_ADDRESSES, refused_addresses
 from webwitness.errors import InputError
 from webwitness.redaction import Secrets
 
-_HOSTED = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
 _PATHS = {"anthropic": ("/messages", "/v1"), "openai": ("/chat/completions",)}
 # Local servers are given keys such as "none" or "EMPTY". Masking those words would damage replies.
 _SHORTEST_KEY = 12
@@ -25,6 +26,12 @@ class Endpoint:
         """The URL without a password or query, for messages and the cache."""
         parts = urlsplit(self.url)
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+    async def refuse_elsewhere(self, request: Any) -> None:
+        """A hook for the SDKs' HTTP clients, which would take a key's header along on a redirect."""
+        to, own = request.url, type(request.url)(self.url)
+        if (to.scheme, to.netloc) != (own.scheme, own.netloc):
+            raise ConnectionError(f"it redirects to another server, {to.scheme}://{to.netloc.decode()}")
 
     def without_key(self, text: str) -> str:
         return text.replace(self.key, "[key]") if len(self.key) >= _SHORTEST_KEY else text
@@ -53,13 +60,16 @@ def find_endpoint(provider: str, base_url: str | None) -> Endpoint:
     key = os.environ.get(variable, "").strip()
     if not (key.isascii() and key.isprintable()):
         raise InputError(f"{variable} holds a character that no key has; copy the key again")
+    hosted = OWN_ADDRESSES[f"{provider.upper()}_BASE_URL"]
     source = "--base-url" if base_url else f"{provider.upper()}_BASE_URL"
-    url = (base_url or os.environ.get(source, "")).strip().rstrip("/") or _HOSTED[provider]
+    if source in refused_addresses:
+        raise InputError(refused_addresses[source])
+    url = (base_url or os.environ.get(source, "")).strip().rstrip("/") or hosted
     check_address(url, source)
     # The SDK adds these itself, and people paste them from a server's documentation.
     for path in _PATHS[provider]:
         url = url.removesuffix(path)
-    if not key and url == _HOSTED[provider]:
+    if not key and url == hosted:
         raise InputError(f"{variable} is not set, and {provider} models need it")
     return Endpoint(url, variable, key)
 

@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from webwitness.errors import InputError
-from webwitness.files import json_sha256, read_text, write_file, write_json
+from webwitness.files import json_sha256, read_json, read_text, write_file, write_json
 from webwitness.models.budget import Budget
 from webwitness.models.errors import InvalidReply, Pending
 from webwitness.models.estimates import estimate_tokens, estimate_usage
@@ -32,6 +32,7 @@ class HandoffModel:
         self._settings = settings
         self._budget = budget
         self._wait = wait
+        self._attempts: dict[str, int] = {}
         self._root = Path(spec.model).expanduser()
         if self._root.exists() and not self._root.is_dir():
             raise InputError(f"handoff:{spec.model}: it is a file, not a folder")
@@ -41,7 +42,7 @@ class HandoffModel:
         self._folders = {path.name.rpartition("-")[2]: path for path in self._root.iterdir() if path.is_dir()}
 
     async def ask(self, request: Request, check: Check | None = None) -> Reply:
-        folder = self._folder(request)
+        folder = self._folder(request, self._attempt(request, waiting=True))
         if not (folder / "request.md").exists():
             _write_request(folder, request)
         self.pending.add(folder)
@@ -57,14 +58,30 @@ class HandoffModel:
                     print_progress(said := str(pending))
             await asyncio.sleep(_POLL_SECONDS)
         self.pending.discard(folder)
+        self._attempt(request, waiting=False)
         written = reply.text + "".join(str(call.arguments) for call in reply.tool_calls)
         usage = estimate_usage(request, self._spec, self._settings, estimate_tokens(written))
         self._budget.spent += usage
         return replace(reply, usage=usage)
 
-    def _folder(self, request: Request) -> Path:
+    def _attempt(self, request: Request, waiting: bool) -> int | None:
+        """Number an agent's attempts at a run, and note whether this one waits for a reply.
+
+        Only an attempt that was cut off while it waited goes on with its replies. Any other is asked anew.
+        """
+        if not self._wait:
+            return None
+        run = request.name.partition("/")[0]
+        path = self._root / f".attempt-{json_sha256(run)[:12]}.json"
+        if run not in self._attempts:
+            last = read_json(path) if path.exists() else {"attempt": 0, "waiting": False}
+            self._attempts[run] = last["attempt"] + (0 if last["waiting"] else 1)
+        write_json(path, {"attempt": self._attempts[run], "waiting": waiting})
+        return self._attempts[run]
+
+    def _folder(self, request: Request, attempt: int | None) -> Path:
         """An agent that meets the same page twice must be asked twice, so its step's name counts too."""
-        digest = (json_sha256([request.name, request.sha256]) if self._wait else request.sha256)[:12]
+        digest = (json_sha256([request.name, attempt, request.sha256]) if attempt else request.sha256)[:12]
         label = re.sub(r"[^\w]+", "-", request.name, flags=re.ASCII).strip("-")[-60:].lstrip("-") or "request"
         return self._folders.setdefault(digest, self._root / f"{label}-{digest}")
 

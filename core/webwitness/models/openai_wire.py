@@ -21,7 +21,11 @@ class OpenAIWire:
         self._takes_schema = True
         self._cap = "max_completion_tokens"
         self._client = openai.AsyncOpenAI(
-            api_key=endpoint.key or "none", base_url=endpoint.url, timeout=settings.timeout, max_retries=0
+            api_key=endpoint.key or "none",
+            base_url=endpoint.url,
+            timeout=settings.timeout,
+            max_retries=0,
+            http_client=openai.DefaultAsyncHttpxClient(event_hooks={"request": [endpoint.refuse_elsewhere]}),
         )
 
     async def complete(self, request: Request) -> Completion:

@@ -1,6 +1,7 @@
 """The models of one command, under one limit on parallel calls and one budget."""
 
 import asyncio
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
@@ -27,7 +28,7 @@ class Models:
     ) -> None:
         self.settings = settings = settings or ModelSettings()
         folder = settings.cache_dir or (out / CACHE_FOLDER if out else None)
-        self._cache = Cache(folder if settings.cache else None)
+        self._cache = Cache(folder if settings.cache else None, private=settings.cache_dir is not None)
         self._budget = Budget(settings)
         self._wait = wait
         self._open: dict[Spec, ServedModel | HandoffModel] = {}
@@ -52,6 +53,12 @@ class Models:
         handoffs = [model for model in self._open.values() if isinstance(model, HandoffModel)]
         return sorted(folder for model in handoffs for folder in model.pending)
 
+    async def open_all(self, texts: Sequence[str]) -> None:
+        """Opening a model sends its key, so all are checked against each other first."""
+        self.settings.check_providers(map(Spec.parse, texts))
+        for text in texts:
+            await self.open(text)
+
     async def open(self, text: str) -> Model:
         """Raise `InputError` if the spec, the key, the address or the model's name is wrong."""
         spec = Spec.parse(text)
@@ -66,11 +73,7 @@ class Models:
             return HandoffModel(spec, settings, self._budget, self._wait)
         if settings.budget_usd is not None and settings.price(spec) is None:
             raise InputError(f"--budget-usd needs a price for {spec.name}: add --price IN,OUT")
-        if settings.base_url and {other.provider for other in self._open} - {spec.provider, "handoff"}:
-            # One of the two keys would go to a server that it is not meant for.
-            raise InputError(
-                "--base-url cannot serve two providers: set OPENAI_BASE_URL or ANTHROPIC_BASE_URL"
-            )
+        settings.check_providers([spec, *self._open])
         endpoint = find_endpoint(spec.provider, settings.base_url)
         self._wires.append(wire := _connect(spec, endpoint, settings))
         model = ServedModel(spec, wire, endpoint, settings, self._budget, self._cache)

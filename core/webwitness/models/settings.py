@@ -98,6 +98,13 @@ class ModelSettings:
     def price(self, spec: Spec) -> Price | None:
         return next((self.prices[key] for key in (spec.name, spec.model, "") if key in self.prices), None)
 
+    def check_providers(self, specs: Iterable[Spec]) -> None:
+        """One of two keys would go to a server that it is not meant for."""
+        if self.base_url and len({spec.provider for spec in specs} - {"handoff"}) > 1:
+            raise InputError(
+                "--base-url cannot serve two providers: set OPENAI_BASE_URL or ANTHROPIC_BASE_URL"
+            )
+
     def check_for_cluster(self, specs: Iterable[str]) -> None:
         """Refuse what cannot work across machines."""
         if any(Spec.parse(spec).provider == "handoff" for spec in specs):

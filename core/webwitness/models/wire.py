@@ -80,6 +80,8 @@ def sdk_failures(sdk: ModuleType, maker: str) -> Iterator[None]:
         raise TimeoutError from None
     except sdk.APIConnectionError as error:
         raise CallFailed("connection", str(error.__cause__ or "") or error.message) from None
+    except ConnectionError as error:
+        raise CallFailed("connection", str(error)) from None
     except (sdk.APIError, ValueError, LookupError, TypeError, AttributeError):
         raise CallFailed("server", f"the answer is not in the format of {maker}'s API") from None
 

@@ -69,6 +69,31 @@ async def test_an_agent_waits_for_each_step(tmp_path):
             assert (await asking).tool_calls[0].arguments == {"id": step}
 
 
+async def attempt(folder, *answers):
+    """The ids that two steps click. New requests get `answers`; with none left, the attempt is cut off."""
+    answers, clicked = list(answers), []
+    async with Models(wait=True) as models:
+        model = await models.open(f"handoff:{folder}")
+        for step in (1, 2):
+            asking = asyncio.create_task(model.ask(acting(name=f"task/{step}")))
+            await asyncio.sleep(0)
+            for waiting in models.pending:
+                if not answers:
+                    asking.cancel()
+                    return clicked
+                calls = [{"name": "click", "arguments": {"id": answers.pop(0)}}]
+                (waiting / "reply.json").write_text(json.dumps({"tool_calls": calls}))
+            clicked.append((await asking).tool_calls[0].arguments["id"])
+    return clicked
+
+
+async def test_a_new_attempt_is_asked_anew_and_one_that_was_cut_off_goes_on(tmp_path):
+    assert await attempt(tmp_path, 1, 2) == [1, 2]
+    assert await attempt(tmp_path, 3) == [3]
+    assert await attempt(tmp_path, 4) == [3, 4]
+    assert await attempt(tmp_path, 5, 6) == [5, 6]
+
+
 async def test_the_users_own_files_are_left_alone(tmp_path):
     (readme := tmp_path / "README.md").write_text("Mine")
     await ask(tmp_path, scoring())

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from tests.core.models.asking import scoring
 from tests.model_server import KEY, Fault, ModelServer, error
 from webwitness.errors import InputError
-from webwitness.models import Models, ModelSettings, Price, Spec, model_options
+from webwitness.models import ModelError, Models, ModelSettings, Price, Spec, model_options
 from webwitness.models.endpoints import find_endpoint
 
 
@@ -66,6 +66,34 @@ async def test_one_base_url_does_not_get_two_providers_keys(model_server):
         await models.open("openai:test-model")
         with pytest.raises(InputError, match="cannot serve two providers"):
             await models.open("anthropic:test-model")
+
+
+async def test_two_providers_are_refused_before_either_key_is_sent(model_server):
+    model_server.listing = error(404, "Not found")
+    async with Models(ModelSettings(base_url=model_server.url)) as models:
+        with pytest.raises(InputError, match="cannot serve two providers"):
+            await models.open_all(["anthropic:test-model", "openai:test-model"])
+    assert model_server.requests == []
+
+
+async def test_a_redirect_to_another_server_is_not_followed(model_server, connect, provider):
+    model = await connect(retries=0)
+    with ModelServer() as other:
+        other.key = None
+        path = "/messages" if provider == "anthropic" else "/chat/completions"
+        model_server.queue(error(307, "Moved", {"Location": other.url + path}))
+        with pytest.raises(ModelError, match="redirects to another server"):
+            await model.ask(scoring())
+        assert other.requests == []
+    model_server.queue(error(307, "Moved", {"Location": model_server.url + path}))
+    assert (await model.ask(scoring())).value == {"points": 0}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
+async def test_a_cache_apart_from_the_results_is_private_and_holds_no_key(connect, tmp_path):
+    await (await connect(cache_dir=tmp_path / "cache")).ask(scoring())
+    assert (tmp_path / "cache").stat().st_mode & 0o077 == 0
+    assert not any(KEY in path.read_text() for path in (tmp_path / "cache").iterdir())
 
 
 def test_a_providers_own_service_needs_a_key(model_server, provider, monkeypatch):
