@@ -9,7 +9,7 @@ from typing import Any
 
 from webwitness.errors import InputError
 from webwitness.lists.ids import id_key
-from webwitness.lists.near_misses import near_misses
+from webwitness.lists.near_misses import near_misses, refuse_misspelt
 from webwitness.lists.task_rows import SETTINGS, task_fields, task_rows
 from webwitness.schema import load_schema, validate
 from webwitness.terminal import print_progress
@@ -85,6 +85,7 @@ def read_tasks(source: str | Path, *, url: str | None = None, split: str | None 
     warned: set[str] = set()
     for path, row in task_rows(source, url, split):
         place = f"{path or source}: {row.place}"
+        refuse_misspelt(row.values, place)
         fields = task_fields(row, place, url)
         validate(fields, load_schema("webwitness", "task"), place)
         for name, meant in near_misses(fields, SETTINGS).items():

@@ -37,7 +37,7 @@ def read_content(path: Path) -> Content:
     for start, what in _OTHER_FORMATS.items():
         if data.startswith(start):
             raise InputError(f"{path}: this is {what}")
-    text = decode(data, path, legacy=True)
+    text = decode(data, path)
     if not text.strip():
         raise InputError(f"{path}: the file is empty")
     if "\0" in text:

@@ -32,7 +32,13 @@ def dataset_rows(source: str | Path, split: str | None) -> list[Any]:
     if not os.path.isdir(name):  # noqa: PTH112
         name = name.replace("\\", "/").lstrip("/").removeprefix("datasets/")
     try:
+        # A dataset's card lists its files, and the library would read any path or address that it gives.
+        for files in (datasets.load_dataset_builder(name).config.data_files or {}).values():
+            for file in files:
+                _check_own(file, name, source)
         splits = datasets.load_dataset(name)
+    except InputError:
+        raise
     except Exception as error:  # It passes on the errors of the hub, the network and pyarrow.
         cause = next(iter(str(error).splitlines()), type(error).__name__)
         hint = " (a gated dataset needs HF_TOKEN)" if "gated" in cause else ""
@@ -47,6 +53,23 @@ def dataset_rows(source: str | Path, split: str | None) -> list[Any]:
         )
     rows = orjson.loads(orjson.dumps(splits[split].to_list(), default=str))
     return [_without_nulls(row) for row in rows]
+
+
+def dataset_folder(source: str | Path) -> Path | None:
+    match = _DATASET.fullmatch(str(source))
+    return Path(match["name"]) if match and os.path.isdir(match["name"]) else None  # noqa: PTH112
+
+
+def _check_own(file: str, name: str, source: str | Path) -> None:
+    if folder := dataset_folder(source):
+        root = folder.resolve()
+        # In the hub's cache, a snapshot's files are links to a folder beside the snapshots.
+        root = root.parents[1] if root.parent.name == "snapshots" else root
+        own = Path(file).is_absolute() and Path(file).resolve().is_relative_to(root)
+    else:
+        own = bool(re.match(rf"hf://datasets/{re.escape(name)}[@/](?!.*(/\.\./|::))", file, re.IGNORECASE))
+    if not own:
+        raise InputError(f"{source}: the dataset names a file that lies outside it: {file}")
 
 
 def _without_nulls(value: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -31,6 +31,8 @@ class Columns:
     """What an item of a JSON or YAML list is called in messages."""
     texts: Sequence[str] = ()
     """Keys, at any depth, whose values YAML must not turn into numbers. The id is always one."""
+    is_vital: Callable[[str], object] = lambda name: False
+    """Whether a field is one that must not be passed over, as the other fields around a list are."""
 
     def find(self, given: Iterable[str]) -> dict[str, str]:
         """For each given name that stands for one of the columns, that column."""
@@ -93,11 +95,11 @@ def named_row(value: object, place: str, path: object, columns: Columns) -> Row:
 
 
 def _document_rows(documents: list[Any], path: Path, columns: Columns) -> list[Row]:
-    items = [item for document in documents for item in _items(document, columns)]
+    items = [item for document in documents for item in _items(document, path, columns)]
     return [named_row(item, f"{columns.noun} {n}", path, columns) for n, item in enumerate(items, 1)]
 
 
-def _items(document: Any, columns: Columns) -> list[Any]:
+def _items(document: Any, path: Path, columns: Columns) -> list[Any]:
     """A list, a list inside a wrapper, an object keyed by id, or one item alone."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
@@ -111,6 +113,8 @@ def _items(document: Any, columns: Columns) -> list[Any]:
     ]
     lists = [value for value in lists if value and columns.find(value[0])] or (lists if not known else [])
     if len(lists) == 1:
+        if name := next(filter(columns.is_vital, document), None):
+            raise InputError(f"{path}: {name!r} has no effect beside the list; put it in each {columns.noun}")
         return lists[0]
     key, *others = columns.required
     if not known and all(isinstance(value, dict) for value in document.values()):

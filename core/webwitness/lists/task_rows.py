@@ -11,9 +11,10 @@ from webwitness.files import parse_user_json
 from webwitness.lists import tolokaforge
 from webwitness.lists.contents import read_content
 from webwitness.lists.documents import parse_yaml
-from webwitness.lists.hub import dataset_rows, is_dataset
+from webwitness.lists.hub import dataset_folder, dataset_rows, is_dataset
 from webwitness.lists.ids import id_text
-from webwitness.lists.near_misses import hint
+from webwitness.lists.near_misses import hint, safety_field
+from webwitness.lists.reach import check_pages
 from webwitness.lists.tables import ID_NAMES, Columns, Row, named_row, table_rows
 
 _OPTIONAL = ("script", "viewport", "max_steps", "success_selector", "system_prompt")
@@ -35,11 +36,14 @@ TASK_COLUMNS = Columns(
     required=("id", "instruction", "url"),
     noun="task",
     texts=("instruction", "text", "answer", "name", "label", "placeholder", "option", "key", "keys"),
+    is_vital=safety_field,
 )
 
 _TEXT_FIELDS = ("id", "instruction", "url", "success_selector", "system_prompt")
 _COUNTS = ("max_steps", "reference_length")
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?")
+# As spreadsheets write it, such as 10,00 or 1.0E+01. Not 1.000, which may be one or a thousand.
+_COUNT = re.compile(r"[0-9]{1,9}(?![.,][0-9]{3}$)([.,][0-9]{1,20})?([eE][-+]?[0-9]{1,2})?")
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?\n)---[ \t]*\n", re.DOTALL)
 _URL_LINE = re.compile(r"^[ \t*]*(?:start(?:ing)? )?url[* ]*:[* \t]*<?([^\s<>]+)>?[ \t]*$", re.I | re.M)
 
@@ -49,15 +53,18 @@ def task_rows(source: str | Path, url: str | None, split: str | None) -> list[tu
     columns = replace(TASK_COLUMNS, required=("id", "instruction")) if url else TASK_COLUMNS
     if is_dataset(source):
         values = enumerate(dataset_rows(source, split), 1)
-        return [(None, named_row(value, f"task {n}", source, columns)) for n, value in values]
+        rows = [named_row(value, f"task {n}", source, columns) for n, value in values]
+        for row in rows:
+            check_pages(row.values, Path(), dataset_folder(source), f"{source}: {row.place}")
+        return [(None, row) for row in rows]
     if split:
         raise InputError(f"{source}: only a dataset has a split; name one as hf:OWNER/NAME")
     path = Path(source)
     if path.is_dir() and (files := tolokaforge.find_tasks(path)):
-        return [(file, Row("the task", tolokaforge.read_task(file))) for file in files]
+        return [(file, Row("the task", tolokaforge.read_task(file, path))) for file in files]
     content = read_content(path)
     if content.kind == "yaml" and tolokaforge.is_task(content.text, path):
-        return [(path, Row("the task", tolokaforge.read_task(path)))]
+        return [(path, Row("the task", tolokaforge.read_task(path, path.parent)))]
     if content.kind == "markdown":
         return [(path, _markdown(content.text, path))]
     return [(path, row) for row in table_rows(content, path, columns)]
@@ -90,10 +97,13 @@ def task_fields(row: Row, source: str, url: str | None = None) -> dict[str, Any]
 
 
 def _count(value: Any, source: str) -> int | None:
-    whole = re.fullmatch(r"([0-9]{1,9})(\.0)?", str(value).strip())
-    if value is not None and not whole:
+    if value is None:
+        return None
+    written = _COUNT.fullmatch(str(value).strip())
+    number = float(written[0].replace(",", ".")) if written else None
+    if number is None or not number.is_integer() or number >= 1e9:
         raise InputError(f"{source}: must be a whole number")
-    return int(whole[1]) if whole else None
+    return int(number)
 
 
 def _from_cell(name: str, text: str, source: str) -> Any:

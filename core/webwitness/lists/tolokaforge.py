@@ -9,6 +9,8 @@ from webwitness.errors import InputError
 from webwitness.files import parse_user_json, read_text
 from webwitness.lists.contents import read_content
 from webwitness.lists.documents import parse_yaml
+from webwitness.lists.near_misses import near_misses, safety_field
+from webwitness.lists.reach import check_inside, check_pages
 from webwitness.schema import load_schema, validate
 
 _TASK_FILES = ("task.yaml", "task.yml")
@@ -43,7 +45,8 @@ def find_tasks(folder: Path) -> list[Path]:
     return found
 
 
-def read_task(path: Path) -> dict[str, Any]:
+def read_task(path: Path, root: Path) -> dict[str, Any]:
+    """`root` is the folder that the user named. No file outside it is read."""
     value = _mapping(path, _TEXTS.__contains__)
     if isinstance(turns := value.get("max_turns"), str) and turns.isdecimal():
         value["max_turns"] = int(turns)
@@ -54,10 +57,13 @@ def read_task(path: Path) -> dict[str, Any]:
     if tool is None:
         raise InputError(f"{path}: enables neither the browser nor the mobile tool, so it cannot be recorded")
     settings, state = agent.get(tool) or {}, value.get("initial_state") or {}
+    _refuse_unread(value, (*_KEPT, "max_turns"), path)
+    _refuse_unread(agent, (), f"{path}: tools.agent")
+    _refuse_unread(settings, ("allowed_actions",), f"{path}: tools.agent.{tool}")
     mock_web = (state.get("mock_web") or {}).get("base_url")
     pages = any((path.parent / name).exists() for name in ("mock_web", "www", "index.html"))
     home = None if settings.get("apps") or not (mock_web or pages) else mock_web or "http://mock-web:8080/"
-    checks, ungraded = _grading(path, value.get("grading"))
+    checks, ungraded = _grading(path, root, value.get("grading"))
     row = {
         "id": value.get("task_id") or path.resolve().parent.name,
         "instruction": value.get("initial_user_message") or value.get("description"),
@@ -66,9 +72,9 @@ def read_task(path: Path) -> dict[str, Any]:
         "tool": tool,
         **{key: settings.get(key) for key in ("allowed_actions", "apps", "initial_app")},
         "max_steps": value.get("max_turns"),
-        "system_prompt": _system_prompt(path, value),
+        "system_prompt": _system_prompt(path, root, value),
         "mock_web": mock_web,
-        "initial_state": _initial_state(path, state.get("json_db")),
+        "initial_state": _initial_state(path, root, state.get("json_db")),
         "state_checks": checks or None,
         "not_supported": [
             *(f"the {name} tool" for name in enabled if name != tool),
@@ -82,6 +88,7 @@ def read_task(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: 'initial_user_message' is missing")
     if not row["url"] and not row["apps"]:
         raise InputError(f"{path}: tools.agent.{tool} needs {'apps' if tool == 'mobile' else 'initial_url'}")
+    check_pages(row, path.parent, root, path)
     return {key: item for key, item in row.items() if item is not None}
 
 
@@ -92,35 +99,41 @@ def _mapping(path: Path, is_text: Callable[[str], bool] = lambda key: False) -> 
     return documents[0]
 
 
-def _beside(path: Path, name: str) -> Path:
-    """Tasks are downloaded, and what they name goes to a model, so it must lie with the tasks."""
-    file = path.parent / name
-    if not file.resolve().is_relative_to(path.resolve().parent.parent):
-        raise InputError(f"{path}: {name} lies outside the folder that holds the tasks")
-    return file
+def _refuse_unread(fields: dict[str, Any], read: tuple[str, ...], source: object) -> None:
+    """Other fields are passed over, so a safety field that is misspelt or misplaced would be lost."""
+    for name in fields:
+        field = safety_field(name) or near_misses([name], ("max_turns",)).get(name)
+        if field and name not in read:
+            meant = "max_turns" if field == "max_steps" else field
+            place = "under the tool" if meant == "allowed_actions" else "at the top of the file"
+            raise InputError(f"{source}: {name!r} would have no effect; write {meant!r} {place}")
 
 
-def _system_prompt(path: Path, value: dict[str, Any]) -> str | None:
+def _beside(path: Path, root: Path, name: str) -> Path:
+    return check_inside(path.parent / name, root, path)
+
+
+def _system_prompt(path: Path, root: Path, value: dict[str, Any]) -> str | None:
     policies, prompt = value.get("policies") or {}, value.get("system_prompt")
     if prompt and prompt.endswith((".md", ".txt")) and "\n" not in prompt:
-        prompt = read_text(_beside(path, prompt))
+        prompt = read_text(_beside(path, root, prompt))
     guidance = "\n".join(f"- {line}" for line in policies.get("guidance") or ())
     parts = (policies.get("agent_system_prompt") or prompt or "", guidance)
     return "\n\n".join(part.strip() for part in parts if part.strip()) or None
 
 
-def _initial_state(path: Path, given: object) -> object:
+def _initial_state(path: Path, root: Path, given: object) -> object:
     if not isinstance(given, str):
         return given
-    file = _beside(path, given)
+    file = _beside(path, root, given)
     return parse_user_json(read_text(file), file)
 
 
-def _grading(path: Path, given: object) -> tuple[list[Any], list[str]]:
+def _grading(path: Path, root: Path, given: object) -> tuple[list[Any], list[str]]:
     """The checks on the store, and the names of the other kinds of grading."""
     if not given and not (path.parent / "grading.yaml").exists():
         return [], []
-    file = path if isinstance(given, dict) else _beside(path, str(given or "grading.yaml"))
+    file = path if isinstance(given, dict) else _beside(path, root, str(given or "grading.yaml"))
     grading = given if isinstance(given, dict) else _mapping(file)
     state = grading.get("state_checks") or {}
     if not isinstance(state, dict) or not isinstance(state.get("jsonpaths") or [], list):

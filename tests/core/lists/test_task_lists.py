@@ -61,7 +61,6 @@ SAVED = {
     "a mark": ("t.csv", table().encode("utf-8-sig")),
     "UTF-16": ("t.txt", table("\t").encode("utf-16")),
     "UTF-16 without a mark": ("t.csv", table().encode("utf-16-be")),
-    "Windows-1252": ("t.csv", table().encode("cp1252")),
     "header in words": ("T.CSV", table(header=(" Task ID", "TASK ", "Start URL", "Steps"))),
     "title and empty rows": ("t.csv", 'Our "new" tasks, May\n,,,\n\n' + table() + ",,,\n \n# the end\n"),
     "two files joined": ("t.csv", table().replace("\nSite", "\nid,instruction,url,steps\nSite")),
@@ -154,12 +153,27 @@ def test_a_markdown_file_is_one_task(tmp_path, text, options):
     assert (task, task.folder) == (Task("fare", "Find the fare.", "x.org"), tmp_path)
 
 
-def test_a_guessed_encoding_and_a_sheet_left_out_are_announced(tmp_path, capsys):
-    read(tmp_path, *SAVED["Windows-1252"])
+def test_a_sheet_left_out_is_announced(tmp_path, capsys):
     read(tmp_path, "t.xlsx", workbook(GRID, GRID))
-    notes = capsys.readouterr().err
-    assert 'read as Windows-1252, which gives "café\'s"' in notes
-    assert "read the sheet 'Sheet', and not 'Sheet1'" in notes
+    assert "read the sheet 'Sheet', and not 'Sheet1'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("word", "page"), [("Győr", "cp1250"), ("café", "cp1252"), ("東京", "shift_jis")])
+def test_a_code_page_is_refused_with_how_to_save_it(tmp_path, word, page):
+    with pytest.raises(InputError, match=r"line 2 .* code page .* save it as UTF-8"):
+        read(tmp_path, "t.csv", f"id,instruction,url\n1,Go to {word} now,x.org".encode(page))
+
+
+@pytest.mark.parametrize("written", ["1E+01", "1.00E+01", "1,0e1", "10.00", "10,0", "100e-1"])
+def test_a_count_is_read_as_spreadsheets_write_it(tmp_path, written):
+    (task,) = read(tmp_path, "t.csv", f"id;instruction;url;max_steps\n1;Go.;x.org;{written}")
+    assert task.extra == {"max_steps": 10}
+
+
+@pytest.mark.parametrize("written", ["1.000", "1,000", "1.5", "1E-01", "1E+99"])
+def test_a_count_that_is_unclear_or_not_whole_is_refused(tmp_path, written):
+    with pytest.raises(InputError, match="max_steps: must be a whole number"):
+        read(tmp_path, "t.csv", f"id;instruction;url;max_steps\n1;Go.;x.org;{written}")
 
 
 def packed(**files):
@@ -187,7 +201,7 @@ REFUSED = {
     "reference_length: must be a whole number": ("t.csv", "id,task,url,reference_length\n1,Go.,x.org,few"),
     "holds no tasks": ("t.csv", HEAD),
     "line 2 is not valid UTF-8": ("t.csv", (HEAD + "1,Найти цену,x.org").encode("cp1251")),
-    "is not valid UTF-8; save the file": ("t.csv", (HEAD + "1,Café,x.org").encode("mac-roman")),
+    "save it as UTF-8": ("t.csv", (HEAD + "1,Café,x.org").encode("mac-roman")),
     "an old Excel file": ("t.xls", b"\xd0\xcf\x11\xe0\xa1\xb1"),
     "a Git LFS pointer": ("t.json", "version https://git-lfs.github.com/spec/v1\n"),
     "not an Excel workbook": ("t.ods", packed(content="")),
@@ -240,6 +254,24 @@ def test_a_dataset_is_read_by_its_split(tmp_path, monkeypatch):
     assert read_tasks(f"hf:{folder}", split="test") == read_tasks(f"hf:{folder}:test") == CLEAN
     assert read_tasks(f"hf:{folder}:train")[0].script == tuple(script)
     with pytest.raises(InputError, match="has several splits; choose one of train, test"):
+        read_tasks(f"hf:{folder}")
+
+
+@pytest.mark.parametrize("way", ["card", "link", "page"])
+def test_a_dataset_reads_no_file_outside_it(tmp_path, monkeypatch, way):
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    pytest.importorskip("datasets")
+    (folder := tmp_path / "set").mkdir()
+    (private := tmp_path / "private.jsonl").write_text(LINES)
+    if way == "card":
+        card = "---\nconfigs:\n- config_name: default\n  data_files: ../private.jsonl\n---\n"
+        (folder / "README.md").write_text(card)
+    elif way == "link":
+        (folder / "test.jsonl").symlink_to(private)
+    else:
+        (folder / "test.jsonl").write_text(json.dumps({"id": "a", "task": "Go.", "url": private.as_uri()}))
+    with pytest.raises(InputError, match="lies outside"):
         read_tasks(f"hf:{folder}")
 
 

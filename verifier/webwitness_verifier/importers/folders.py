@@ -46,7 +46,7 @@ class Folders:
             raise InputError(f"{path}: is a link that leads outside the named folders")
         if path.exists() and not path.is_file():
             raise InputError(f"{path}: is not a plain file")
-        return decode(read_bytes(path), path, legacy=True)
+        return decode(read_bytes(path), path)
 
     def read_json(self, path: Path) -> Any:
         return parse_foreign_json(self.read_text(path), path)
