@@ -7,7 +7,7 @@ from tests.verifier.cases import write_rubric
 from webwitness.cli import main
 from webwitness.errors import InputError
 from webwitness.files import json_sha256
-from webwitness_verifier import freeze_rubrics, read_rubric
+from webwitness_verifier import freeze_rubrics, import_rubrics, read_rubric
 
 FARE = {"id": "fare", "criterion": "Finds the café", "max_points": 3}
 CHECKED = {**FARE, "evidence": [{"kind": "text", "text": "$412"}]}
@@ -31,6 +31,24 @@ def test_freezing_again_changes_nothing(tmp_path):
     before = path.read_bytes()
     result = freeze(tmp_path)
     assert (result.stdout.split()[0], result.stderr, path.read_bytes()) == ("unchanged", "", before)
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+def test_a_rubric_with_nothing_required_is_not_frozen_but_still_opens(tmp_path, frozen):
+    value = {"task_id": "t", "criteria": [{**CHECKED, "required": False}]}
+    path = tmp_path / "t.json"
+    path.write_text(before := json.dumps(value | ({"sha256": json_sha256(value)} if frozen else {})))
+    result = freeze(tmp_path)
+    assert (result.exit_code, path.read_text()) == (2, before)
+    assert 'remove "required": false from at least one' in result.stderr
+    assert read_rubric(path).sha256 == json_sha256(value)
+
+
+def test_a_rubric_with_nothing_required_is_not_imported(tmp_path):
+    (tmp_path / "t.json").write_text(json.dumps({"task_id": "t", "items": [{**FARE, "required": False}]}))
+    (item,) = import_rubrics(tmp_path / "t.json", tmp_path / "out")
+    assert (item.status, "no criterion is required" in item.messages[0]) == ("error", True)
+    assert not (tmp_path / "out" / "t.json").exists()
 
 
 def test_refreezing_a_changed_rubric_warns(tmp_path):

@@ -9,7 +9,7 @@ import orjson
 
 from webwitness.errors import InputError
 from webwitness.files import read_text, write_file, write_json
-from webwitness_verifier.rubrics import Rubric, read_rubric
+from webwitness_verifier.rubrics import Rubric, check_required, read_rubric
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ def freeze_rubrics(rubrics: str | Path) -> list[Freezing]:
 def _freeze(path: Path) -> Freezing:
     try:
         rubric = read_rubric(path)
+        check_required(rubric.criteria, path)
     except InputError as error:
         return Freezing(path, "refused", messages=(str(error),))
     if rubric.frozen_as == rubric.sha256:
@@ -84,6 +85,4 @@ def _limits(rubric: Rubric) -> list[str]:
             messages.append(f"{criterion.id!r} has no evidence checks; the local judge cannot verify it")
         elif criterion.condition and not criterion.condition_evidence:
             messages.append(f"{criterion.id!r} has no condition_evidence; the local judge cannot fail it")
-    if not any(criterion.required for criterion in rubric.criteria):
-        messages.append("no criterion is required, so every run's outcome is a pass")
     return messages

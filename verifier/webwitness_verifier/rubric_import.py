@@ -12,7 +12,7 @@ from webwitness.lists.tables import Columns, Row, read_table
 from webwitness.locks import lock_folder
 from webwitness.tasks import folder_name
 from webwitness_verifier.foreign_rubrics import FIELD, from_foreign, is_foreign
-from webwitness_verifier.rubrics import existing_rubric, read_criteria
+from webwitness_verifier.rubrics import check_required, existing_rubric, read_criteria
 
 # With the id alone required, an object that has one is a row, and not a wrapper around its `items`.
 _COLUMNS = Columns({"id": ("task_id", "id"), FIELD: (FIELD,)}, ["id"], noun="task")
@@ -41,7 +41,7 @@ def import_rubrics(source: str | Path, out: str | Path) -> list[NewRubric]:
             if isinstance(row, InputError):
                 raise row
             rubric = from_foreign(row.values, place)
-            read_criteria(rubric, place)
+            check_required(read_criteria(rubric, place), place)
             first, other = found.setdefault(id_key(folder_name(rubric["task_id"], place)), (place, rubric))
             # w8 keeps up to three copies of each rubric.
             if other != rubric:

@@ -128,6 +128,15 @@ def read_criteria(value: Any, source: object) -> tuple[Criterion, ...]:
     return tuple(criteria.values())
 
 
+def check_required(criteria: tuple[Criterion, ...], source: object) -> None:
+    """For a rubric that is about to be written. A stored one must still open."""
+    if not any(criterion.required for criterion in criteria):
+        raise InputError(
+            f"{source}: no criterion is required, so nothing decides whether a run passes; "
+            'remove "required": false from at least one'
+        )
+
+
 def read_frozen_rubric(path: Path) -> Rubric:
     rubric = read_rubric(path)
     if rubric.frozen_as is None:

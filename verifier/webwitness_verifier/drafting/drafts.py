@@ -90,6 +90,9 @@ async def _draft(task: Task, out: Path, model: Model) -> NewRubric:
         return NewRubric(task.id, "pending", messages=(str(wait),))
     except ModelError as error:
         return NewRubric(task.id, "error", messages=(str(error),))
+    # The user may have written one while the model worked.
+    if theirs := existing_rubric(out, task.id):
+        return NewRubric(task.id, "kept", theirs)
     rubric, notes = rubric_of(revised, task)
     path = out / f"{folder_name(task.id)}.json"
     origin = f"Drafted by {model.name} from the task and its start URL alone."
