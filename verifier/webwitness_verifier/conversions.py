@@ -46,7 +46,7 @@ class Progress:
 @contextmanager
 def staging(out: Path) -> Iterator[Path]:
     """An empty, hidden folder to fill. The caller holds `out`'s lock, so one left there is from a kill."""
-    folder = out / ".partial"
+    folder = out / ".webwitness-partial"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     try:

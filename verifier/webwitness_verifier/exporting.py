@@ -14,6 +14,9 @@ from webwitness_verifier.exporters import FORMATS, format_name
 
 Exporter = Callable[[Run, Path], list[str]]
 
+# Every format writes one of these.
+_MAIN_FILES = ("result.json", "episode.json", "web_surfer.log")
+
 
 def export_runs(
     runs: str | Path, format: str, out: str | Path, *, progress: Callable[[str], object] | None = None
@@ -39,6 +42,7 @@ def _export(source: Path, name: str, write: Exporter, out: Path, written: dict[s
             raise InputError(f"{source}: is the same attempt as {written[run.name.casefold()]}")
         if (folder / "run.json").exists():
             raise InputError(f"{folder}: is a run; choose another folder for --out")
+        _check_replaceable(folder)
         with staging(out) as staged:
             notes = write(run, staged)
             unchanged = folder.is_dir() and _contents(staged).items() <= _contents(folder).items()
@@ -59,6 +63,12 @@ def _export(source: Path, name: str, write: Exporter, out: Path, written: dict[s
         steps=len(run.steps),
         notes=tuple(notes),
     )
+
+
+def _check_replaceable(folder: Path) -> None:
+    theirs = folder.is_file() or any(folder.glob("[!.]*"))
+    if theirs and not any((folder / name).is_file() for name in _MAIN_FILES):
+        raise InputError(f"{folder}: is in the way, and is not an export; move it, or choose another --out")
 
 
 def _contents(folder: Path) -> dict[Path, str]:

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.verifier.formats.sources import SOURCES, picture, write
+from tests.verifier.formats.sources import SOURCES, answer_only, picture, write
 from tests.verifier.formats.test_importing import command, screenshots
 from webwitness import Task, open_run
 from webwitness.run_writer import RunWriter
@@ -21,13 +21,14 @@ STEPS = [
 ]
 
 
-def recorded(runs, status="finished", repeat=1):
+def recorded(runs, status="finished", repeat=1, steps=STEPS, checks=None):
     writer = RunWriter(runs / run_name(TASK.id, repeat), TASK, "script", {}, repeat)
+    writer.checks.update(checks or {})
     writer.usage["cost_usd"] = 0.5
     for number in range(3):
         writer.add_state_files(State(0, f"https://air.example/{number}"), {"screenshot.png": picture(number)})
     answer = "$412\non Flight 88" if status == "finished" else None
-    for step in [*STEPS, *([Step({"type": "finish", "answer": answer}, None)] if answer else [])]:
+    for step in [*steps, *([Step({"type": "finish", "answer": answer}, None)] if answer else [])]:
         writer.add_step(step)
     writer.finish(status, answer, "the browser crashed" if status == "error" else None)
     return open_run(writer.folder)
@@ -126,6 +127,66 @@ def test_an_export_does_not_pair_what_the_source_left_unpaired(tmp_path, name):
     item, back = there_and_back(tmp_path, name)
     assert all(step.state is None and "shown_with" not in step.details for step in back.steps)
     assert any("screenshot" in note for note in item.notes)
+
+
+def test_a_verb_is_looked_up_and_never_guessed_from_a_name(tmp_path):
+    verbs = {
+        "write": "TYPE",
+        "left_click": "CLICK",
+        "set_slider_value": "OTHER",
+        "remove_item": "OTHER",
+        "select_text": "OTHER",
+    }
+    steps = [Step({"type": name}, 1) for name in verbs]
+    steps += [Step({"type": "jot"}, 1, details={"does": "type"}), Step({"type": "done"}, None)]
+    recorded(tmp_path / "runs", steps=steps)
+    (item,) = export_runs(tmp_path / "runs", "online-mind2web-v2", tmp_path / "out")
+    rows = json.loads((item.folder / "result.json").read_text())["action_history"]
+    assert [row["action"].split()[0] for row in rows] == [*verbs.values(), "TYPE", "TASK_COMPLETE"]
+    assert "none fits remove_item, select_text, set_slider_value" in item.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("status", "other", "success", "reward"),
+    [
+        ("finished", True, True, 0.8),
+        ("finished", False, False, 0),
+        ("finished", None, None, None),
+        ("error", True, None, None),
+        ("interrupted", False, None, None),
+    ],
+)
+def test_an_episode_succeeds_or_fails_only_if_that_is_known(tmp_path, status, other, success, reward):
+    recorded(
+        tmp_path / "runs",
+        status,
+        checks={"page": {"passed": True, "reward": 0.8}, "store": {"passed": other}},
+    )
+    (item,) = export_runs(tmp_path / "runs", "componentbench", tmp_path / "out")
+    episode = json.loads((item.folder / "episode.json").read_text())
+    assert (episode["success"], episode["reward"], bool(item.notes)) == (success, reward, success is None)
+    assert episode["checks"] == ({"page": True, "store": other} if status == "finished" else {})
+    assert (episode["termination_reason"] == "success") == bool(success)
+
+
+@pytest.mark.parametrize("status", ["error", "interrupted"])
+def test_a_broken_run_is_not_offered_for_a_verdict(tmp_path, status):
+    recorded(tmp_path / "runs", status, checks={"source_judge": {"score": 0, "passed": False}})
+    for name in ("online-mind2web-v1", "online-mind2web-v2"):
+        (item,) = export_runs(tmp_path / "runs", name, tmp_path / name)
+        assert f"its status is {status}" in item.error and not (tmp_path / name / "fare").exists()
+    (item,) = export_runs(tmp_path / "runs", "runner", tmp_path / "out")
+    result = json.loads((item.folder / "result.json").read_text())
+    assert (result["_meta"]["status"], "judge" in result) == (status, False)
+
+
+@pytest.mark.parametrize("mine", ["fare", "fare/notes.txt"])
+def test_the_users_own_files_stay_where_they_are(tmp_path, mine):
+    recorded(tmp_path / "runs")
+    before = contents(out := write(tmp_path / "out", {mine: "Mine", ".partial/notes.txt": "Mine"}))
+    assert "is in the way" in export_runs(tmp_path / "runs", "runner", out)[0].error
+    assert "is in the way" in import_runs(write(tmp_path / "s", answer_only(task_id="fare")), out)[0].error
+    assert contents(out) == before
 
 
 def test_repeats_stay_apart(tmp_path):

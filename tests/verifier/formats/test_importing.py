@@ -73,6 +73,38 @@ def test_a_failed_sessions_text_is_not_an_answer(tmp_path):
     assert (run.status, run.final_answer, run.error) == ("error", None, "HTTP 500")
 
 
+@pytest.mark.parametrize(
+    ("acted", "error", "status"),
+    [
+        (False, "Error code: 529 - overloaded", "error"),
+        (True, "Navigation failed: net::ERR_CONNECTION_RESET", "error"),
+        (True, "Element index 5 does not exist", "blocked"),
+        (False, "Could not parse response.", "blocked"),
+        (False, "Failed to complete task in maximum steps", "max_steps"),
+    ],
+)
+def test_a_history_is_an_error_only_if_the_agent_is_not_to_blame(tmp_path, acted, error, status):
+    files = sources.browser_use()
+    output = {"action": [{"click": {"index": 5}}]} if acted else None
+    files["history.json"]["history"][-1] |= {"model_output": output, "result": [{"error": error}]}
+    run = imported(tmp_path, files)
+    assert (run.status, run.error or run.details["stopped"]) == (status, error)
+
+
+@pytest.mark.parametrize(
+    ("reason", "status"),
+    [("env_error", "error"), ("api_timeout", "error"), ("parse_error", "blocked"), ("timeout", "max_steps")],
+)
+def test_an_episode_is_an_error_only_if_the_agent_is_not_to_blame(tmp_path, reason, status):
+    assert imported(tmp_path, {"episode.json": {"termination_reason": reason}}).status == status
+
+
+def test_a_run_that_fara_aborted_is_an_error(tmp_path):
+    files = sources.fara()
+    files["fara_final_answer.json"]["is_aborted"] = True
+    assert imported(tmp_path, files).status == "error"
+
+
 def test_webvoyager_ties_a_turn_to_the_picture_with_the_next_turns_number(tmp_path):
     run = imported(tmp_path, sources.webvoyager(), "taskAir Fares--6")
     assert (run.task.id, run.task.instruction) == ("Air Fares--6", "Find the fare.")

@@ -1,7 +1,7 @@
 """ComponentBench's packed episode: `episode.json`, and the screenshots as MP4."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from PIL import Image
 from webwitness.errors import InputError
 from webwitness.files import write_json
 from webwitness.runs import Run, Step, state_path
-from webwitness_verifier.exporters.wording import own_words, taken_steps, thought_of
+from webwitness_verifier.exporters.wording import is_broken, own_words, taken_steps, thought_of
 
 _DRAWN = {"som": "frames_som", "browser_use": "frames_som", "pixel_grid": "frames_grid"}
 _REASONS = {"finished": "agent_stopped"}
@@ -26,15 +26,22 @@ def write(run: Run, folder: Path) -> list[str]:
     videos = {name: frames for name, frames in videos.items() if frames}
     for name, frames in videos.items():
         _write_video(run, frames, folder / f"{name}.mp4")
-    verdicts = [check for check in run.checks.values() if check.get("passed") is not None]
-    success = all(check["passed"] for check in verdicts) if verdicts else None
-    rewards = (check["reward"] for check in verdicts if "reward" in check)
+    checks = {name: check.get("passed") for name, check in run.checks.items()}
+    doubt = _doubt(run, checks)
+    success = None if doubt else all(checks.values())
+    # The reward of a check that passed is not that of a run which failed another.
+    rewards = (
+        check["reward"]
+        for check in run.checks.values()
+        if "reward" in check and check.get("passed") == success
+    )
     steps = taken_steps(run)
     episode = {
         "task_id": run.task.id,
         "mode": mode,
         "success": success,
-        "reward": next(rewards, None if success is None else float(success)),
+        "reward": None if success is None else next(rewards, float(success)),
+        "checks": {} if is_broken(run) else checks,
         "steps": len(steps),
         "duration_seconds": run.seconds,
         "termination_reason": "success" if success else _REASONS.get(run.status, run.status),
@@ -45,8 +52,18 @@ def write(run: Run, folder: Path) -> list[str]:
         "videos": {name: f"{name}.mp4" for name in videos},
     }
     write_json(folder / "episode.json", episode)
-    notes = [] if verdicts else ["success is null: the run was recorded without a success selector"]
+    notes = [f"success is null: {doubt}"] if doubt else []
     return notes if raw else [*notes, "the run has no screenshots, so there is no video"]
+
+
+def _doubt(run: Run, checks: Mapping[str, bool | None]) -> str | None:
+    """Why the run is neither a success nor a failure."""
+    if is_broken(run):
+        return f"the run's status is {run.status}"
+    if not checks:
+        return "the run was recorded without a success selector"
+    unmade = [name for name, passed in checks.items() if passed is None]
+    return f"{', '.join(unmade)} could not be checked" if unmade and False not in checks.values() else None
 
 
 def _step(index: int, step: Step) -> dict[str, Any]:

@@ -7,7 +7,15 @@ import orjson
 
 from webwitness.files import write_file, write_json
 from webwitness.runs import Run, Step
-from webwitness_verifier.exporters.wording import action_words, final_step, knows, taken_steps, thought_of
+from webwitness_verifier.exporters.wording import (
+    action_words,
+    final_step,
+    is_broken,
+    is_ending,
+    knows,
+    taken_steps,
+    thought_of,
+)
 from webwitness_verifier.importers.fara import LOG, NO_ANSWER
 from webwitness_verifier.importers.foreign import given
 
@@ -31,7 +39,7 @@ def write(run: Run, folder: Path) -> list[str]:
         "env_state_json": NO_ANSWER,
         "env_state_raw": NO_ANSWER,
         "screenshots": list(names.values()),
-        "is_aborted": status in ("error", "interrupted"),
+        "is_aborted": is_broken(run),
         "is_rel_paths": True,
         "token_usage": run.details.get("token_usage", {}),
     }
@@ -51,7 +59,7 @@ def write(run: Run, folder: Path) -> list[str]:
 def _event(run: Run, step: Step, names: dict[int | None, str]) -> dict[str, Any]:
     name = step.action["type"]
     fields = {key: value for key, value in step.action.items() if key not in ("type", "action", "thoughts")}
-    if name == "finish":
+    if is_ending(step):
         name, fields = "terminate", given(status=step.details.get("claimed"))
     url = step.details.get("url") or (None if step.state is None else run.states[step.state].url)
     return {

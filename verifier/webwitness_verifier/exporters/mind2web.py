@@ -4,11 +4,14 @@ import re
 from pathlib import Path
 from typing import Any
 
+from webwitness.errors import InputError
 from webwitness.files import write_file, write_json
 from webwitness.runs import Run, Step
+from webwitness_verifier.exporters.verbs import does
 from webwitness_verifier.exporters.wording import (
     action_words,
     final_step,
+    is_broken,
     knows,
     own_words,
     taken_steps,
@@ -18,23 +21,25 @@ from webwitness_verifier.exporters.wording import (
 from webwitness_verifier.importers.foreign import given
 from webwitness_verifier.importers.mind2web import V2
 
-# v2 has a closed set of verbs. Each is found by a word in the action's type; the first that fits counts.
+# v2's closed set of verbs, by the action that each one describes. It has none for dragging, for one.
 _VERBS = {
-    "GO_BACK": "back",
-    "GO_FORWARD": "forward",
-    "REFRESH": "refresh|reload",
-    "NAVIGATE": "navigate|goto|go_to|visit|open|search|switch",
-    "SCROLL": "scroll|swipe|wheel",
-    "HOVER": "hover|move",
-    "SELECT": "select",
-    "TYPE": "type|fill|input|clear|transfer",
-    "PRESS_KEY": "press|key",
-    "WAIT": "wait|watch|sleep|read|extract|noop|pause",
+    **dict.fromkeys(("click", "check"), "CLICK"),
+    **dict.fromkeys(("type", "write", "transfer"), "TYPE"),
+    **dict.fromkeys(("navigate", "search", "open_app", "tab"), "NAVIGATE"),
+    **dict.fromkeys(("wait", "read"), "WAIT"),
+    "back": "GO_BACK",
+    "forward": "GO_FORWARD",
+    "reload": "REFRESH",
+    "scroll": "SCROLL",
+    "hover": "HOVER",
+    "select": "SELECT",
+    "press": "PRESS_KEY",
 }
 _PAGE_VERBS = ("NAVIGATE", "GO_BACK", "GO_FORWARD", "REFRESH")
 
 
 def write_v1(run: Run, folder: Path) -> list[str]:
+    _refuse_broken(run)
     steps = taken_steps(run)
     thoughts = [thought_of(step) or "" for step in steps]
     (folder / "trajectory").mkdir()
@@ -56,6 +61,7 @@ def write_v1(run: Run, folder: Path) -> list[str]:
 
 def write_v2(run: Run, folder: Path) -> list[str]:
     """A step's screenshot is the page that was acted on, so N actions and the answer show N+1 states."""
+    _refuse_broken(run)
     (folder / "trajectory").mkdir()
     names = {state: f"{state:04d}.png" for state in _pictured(run)}
     for index, name in names.items():
@@ -87,7 +93,13 @@ def write_v2(run: Run, folder: Path) -> list[str]:
     }
     write_json(folder / "result.json", result)
     unpaired = sum(row["screenshot"] is None for row in rows)
+    verbless = {
+        step.action["type"]
+        for step in taken_steps(run)
+        if own_words(step.action) is None and does(step) not in _VERBS
+    }
     lacks = {
+        f"a verb of its own in place of OTHER, and none fits {', '.join(sorted(verbless))}": verbless,
         "the task's reference_length": not isinstance(length, int),
         "an id of letters, digits, - and _": not re.fullmatch(r"[A-Za-z0-9_-]+", run.task.id),
         f"a screenshot for each step, and the run ties none to {unpaired} of them (v1 needs none)": unpaired,
@@ -101,7 +113,8 @@ def write_runner(run: Run, folder: Path) -> list[str]:
     meta |= remote if isinstance(remote, dict) else {}
     if run.status != "finished":
         meta |= {"status": run.status, **given(error=run.error)}
-    verdict = {key: value for key, value in run.checks.get("source_judge", {}).items() if key != "passed"}
+    judge = {} if is_broken(run) else run.checks.get("source_judge", {})
+    verdict = {key: value for key, value in judge.items() if key != "passed"}
     result: dict[str, Any] = {
         "task_id": run.task.id,
         "task": run.task.instruction,
@@ -111,6 +124,14 @@ def write_runner(run: Run, folder: Path) -> list[str]:
     known = remote or run.agent != "imported:runner"
     write_json(folder / "result.json", {**result, **given(judge=verdict, _meta=meta if known else None)})
     return []
+
+
+def _refuse_broken(run: Run) -> None:
+    if is_broken(run):
+        raise InputError(
+            f"{run.folder}: its status is {run.status}, which this format cannot say, so its judges "
+            "would blame the agent; record the task again"
+        )
 
 
 def _pictured(run: Run) -> list[int]:
@@ -138,7 +159,6 @@ def _v1_words(step: Step) -> str:
 def _v2_words(step: Step) -> str:
     if (text := own_words(step.action)) is not None:
         return text
-    kind = step.action["type"].lower()
-    verb = next((verb for verb, words in _VERBS.items() if re.search(words, kind)), "CLICK")
+    verb = _VERBS.get(does(step), "OTHER")
     words = action_words({name: value for name, value in step.action.items() if name != "target"})
     return f"page -> {verb} -> {words}" if verb in _PAGE_VERBS else f"{verb} {target_words(step)} -> {words}"

@@ -6,6 +6,7 @@ from typing import Any
 import orjson
 
 from webwitness.runs import Run, Step
+from webwitness_verifier.exporters.verbs import does
 from webwitness_verifier.importers.foreign import FINISH, FREE_TEXT, as_text
 
 
@@ -14,13 +15,22 @@ def knows(run: Run, what: str) -> bool:
     return what not in run.details.get("import", {}).get("not_recorded", ())
 
 
+def is_broken(run: Run) -> bool:
+    """Whether something other than the agent ended the run, so that it is neither a success nor a failure."""
+    return run.status in ("error", "interrupted") and knows(run, "status")
+
+
+def is_ending(step: Step) -> bool:
+    return step.action["type"] == FINISH or (does(step) == FINISH and not step.error)
+
+
 def taken_steps(run: Run) -> list[Step]:
     """Those that acted on the page."""
-    return [step for step in run.steps if step.action["type"] != FINISH]
+    return [step for step in run.steps if not is_ending(step)]
 
 
 def final_step(run: Run) -> Step | None:
-    return next((step for step in reversed(run.steps) if step.action["type"] == FINISH), None)
+    return next((step for step in reversed(run.steps) if is_ending(step)), None)
 
 
 def thought_of(step: Step | None) -> str | None:

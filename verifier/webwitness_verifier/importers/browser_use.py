@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from webwitness.errors import InputError
-from webwitness.runs import Step
+from webwitness.runs import Status, Step
 from webwitness_verifier.importers.dom_text import browser_use_observation
 from webwitness_verifier.importers.folders import Folders
 from webwitness_verifier.importers.foreign import (
@@ -26,6 +26,16 @@ from webwitness_verifier.importers.foreign import (
 _GENERIC_NAME = re.compile(r"(agent|browser[-_]?use)?[-_]?(history|result)", re.IGNORECASE)
 _FIND_SCREENSHOTS = (
     "name the folder that browser-use put the screenshots in too, or copy it beside the history"
+)
+# The library reports every way of stopping as an error. These are its words, and those of the browser.
+_OUT_OF_STEPS = re.compile(r"in maximum steps", re.IGNORECASE)
+_BAD_REPLY = re.compile(
+    r"(could not|failed to) parse|invalid model output|validation errors? for", re.IGNORECASE
+)
+_OUTAGE = re.compile(
+    r"net::ERR_|site unavailable|Error code: [45]\d\d|rate limit|CDP client|"
+    r"(browser|target|connection)\b.{0,40}\b(closed|crashed|disconnected|not connected)",
+    re.IGNORECASE,
 )
 _THOUGHTS = ("thinking", "evaluation_previous_goal", "memory", "next_goal")
 _USAGE = {"total_prompt_tokens": "input_tokens", "total_completion_tokens": "output_tokens"}
@@ -53,6 +63,7 @@ def read_history(path: Path, value: Any, folders: Folders, alone: bool) -> Forei
     ]
     finished = bool(steps) and steps[-1].action["type"] == FINISH
     error = None if finished else _error(items[-1])
+    status = "finished" if finished else _status(items[-1], error) if error else None
     requests = (_between(item.get("state_message") or "", "user_request") for item in items)
     addresses = (state.url for state in states if state.url and not state.url.startswith("about:"))
     usage = value.get("usage") or {}
@@ -64,15 +75,16 @@ def read_history(path: Path, value: Any, folders: Folders, alone: bool) -> Forei
             instruction=next(filter(None, requests), None),
             url=next(addresses, None),
         ),
-        status="finished" if finished else "error" if error else None,
+        status=status,
         answer=steps[-1].action.get("answer") if finished else None,
-        error=error,
+        error=error if status == "error" else None,
         states=states,
         steps=steps,
         usage=given(
             cost_usd=as_number(usage.get("total_cost")),
             **{ours: usage[theirs] for theirs, ours in _USAGE.items() if isinstance(usage.get(theirs), int)},
         ),
+        details=given(stopped=None if status == "error" else error),
         notes=[_FIND_SCREENSHOTS] if any(state.warnings for state in states) else [],
         secrets=[secret for item in items for secret in _passwords(item)],
     )
@@ -143,6 +155,16 @@ def _error(item: Mapping[str, Any]) -> str | None:
     return next(filter(None, (result.get("error") for result in item.get("result") or ())), None)
 
 
+def _status(last: Mapping[str, Any], error: str) -> Status:
+    """An action that failed and a reply that made no sense are the agent's own doing."""
+    if _OUT_OF_STEPS.search(error):
+        return "max_steps"
+    if _BAD_REPLY.search(error):
+        return "blocked"
+    # Without an output, the model did not answer or the page could not be read.
+    return "error" if not last.get("model_output") or _OUTAGE.search(error) else "blocked"
+
+
 def _passwords(item: Mapping[str, Any]) -> list[str]:
     elements = (item.get("state") or {}).get("interacted_element") or []
     return [
@@ -162,10 +184,12 @@ def _between(message: str, tag: str) -> str | None:
 
 def with_summary(run: ForeignRun, summary: ForeignRun) -> ForeignRun:
     """Add what a runner's `result.json` says of the same run: a history does not name its task."""
+    if summary.status == "error" and run.status not in ("finished", "max_steps"):
+        run = replace(run, status="error", error=run.error or summary.error)
     return replace(
         run,
         task={**run.task, **summary.task},
         usage={**summary.usage, **run.usage},
         checks=summary.checks,
-        details=summary.details,
+        details={**run.details, **summary.details},
     )

@@ -1,5 +1,6 @@
 """ComponentBench's `episode.json`. It has actions and the page's own verdict, but no goal and no DOM."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -16,11 +17,11 @@ from webwitness_verifier.importers.foreign import (
     other_fields,
 )
 
-# A word in `termination_reason`. Any other reason is an ordinary end.
+# Words in `termination_reason`; the first that fits counts. Any other reason is an ordinary end.
 _STATUSES: dict[str, Status] = {
-    **dict.fromkeys(("max_steps", "truncated", "timeout", "time_limit"), "max_steps"),
-    **dict.fromkeys(("error", "exception", "crash"), "error"),
-    **dict.fromkeys(("blocked", "infeasible"), "blocked"),
+    "pars(e|ing)|invalid.action|action.error|blocked|infeasible": "blocked",
+    "error|exception|crash|rate.limit|(api|llm|model|browser|page|navigation|load).time.?out": "error",
+    "max_steps|truncated|timeout|time_limit": "max_steps",
     "interrupted": "interrupted",
 }
 
@@ -34,7 +35,9 @@ def read_episode(path: Path, value: Any, folders: Folders) -> ForeignRun:
     if not is_episode(value):
         raise InputError(f"{path}: has neither 'step_list' nor 'termination_reason'")
     reason, rows, task_id = value.get("termination_reason"), value.get("step_list"), value.get("task_id")
-    statuses = (status for word, status in _STATUSES.items() if word in (reason or "").lower())
+    statuses = (
+        status for words, status in _STATUSES.items() if re.search(words, reason or "", re.IGNORECASE)
+    )
     status = next(statuses, "finished" if reason else None)
     verdict = given(passed=value.get("success"), reward=value.get("reward"))
     videos = [name for name in folders.names(path.parent) if name.lower().endswith(".mp4")]

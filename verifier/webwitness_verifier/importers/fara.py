@@ -53,13 +53,17 @@ def read_log(path: Path, folders: Folders) -> ForeignRun:
         if not event.get("added_by_export")
     ]
     ended = answer or any(step.action["type"] == FINISH for step in steps)
-    status: Status | None = "interrupted" if outcome.get("is_aborted") else "finished" if ended else None
+    # Fara aborts a run when the browser or the model's server fails, and leaves it out of its scores.
+    status = _exported_status(events) or (
+        "error" if outcome.get("is_aborted") else "finished" if ended else None
+    )
     named = answer_file and re.sub(r"(^|_)(final_)?answer\.json$", "", answer_file, flags=re.IGNORECASE)
     run = ForeignRun(
         "w8" if texts else "fara",
         path,
         task={"id": named or path.absolute().parent.name, **_task(folder, folders)},
-        status=_exported_status(events) or status,
+        status=status,
+        error="the source marks the run as aborted" if status == "error" else None,
         answer=answer,
         steps=steps,
         details=given(token_usage=outcome.get("token_usage")),
