@@ -45,8 +45,13 @@ class Check:
     value: str | None = None
     row: str | None = None
     column: str | None = None
-    when: Literal["any", "final"] = "any"
+    when: Literal["any", "final", "last"] | None = None
+    """Unless given, `last` for a control (the last state that shows it), and `any` for the other kinds."""
     absent: bool = False
+
+    def __post_init__(self) -> None:
+        if self.when is None:
+            object.__setattr__(self, "when", "last" if self.kind == "control" else "any")
 
     def phrase(self, loose: bool = False) -> Phrase:
         """What is looked for: the text, the control's value or the regular expression."""
