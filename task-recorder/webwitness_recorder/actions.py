@@ -21,6 +21,7 @@ DIALECTS = ("tolokaforge", "zip", "browsergym", "browser_use")
 
 _TABLE = load_schema("webwitness_recorder", "actions")
 ACTIONS: Mapping[str, Mapping[str, Any]] = _TABLE["properties"]
+_DIALOG = {"properties": {"dialog": _TABLE["$defs"]["dialog"]}}
 _SIGNS: Mapping[str, Kind] = {"off the grid": "off_grid", "cannot be opened": "forbidden"}
 _EXCLUSIVE = {
     "wait": (("seconds", "ms"), ("text", "target")),
@@ -127,18 +128,21 @@ def read_action(value: Mapping[str, Any], source: object) -> Action:
         hint = did_you_mean(name, (each.name for each in DEFINITIONS))
         raise InputError(f"{source}: unknown action {name!r}; {hint}{known}")
     definition = definition_of({**value, "type": name})
+    # Only a script answers ahead, so this field is in no row of the table.
+    dialog = {} if value.get("dialog") is None else {"dialog": value["dialog"]}
+    validate(dialog, _DIALOG, f"{source} ({name})")
     try:
         _refuse_null_names(value, definition)
-        action = definition.read(value)
+        action = definition.read({**value, "dialog": None})
     except ActionError as error:
         raise InputError(f"{source} ({name}): {error}") from None
     meaning = definition.translate(action)
-    return meaning if meaning["type"] == "finish" else action
+    return meaning if meaning["type"] == "finish" else {**action, **dialog}
 
 
 def definition_of(action: Action) -> Definition:
     """Dialects share names such as `click_at`, so the fields decide."""
-    given = {key for key, value in action.items() if value is not None} - {"type", "comment"}
+    given = {key for key, value in action.items() if value is not None} - {"type", "comment", "dialog"}
 
     def misfit(definition: Definition) -> tuple[int, int]:
         aliases = (alias for field in definition.fields.values() for alias in field.get("aliases", ()))

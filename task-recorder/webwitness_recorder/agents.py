@@ -8,6 +8,7 @@ from webwitness.run_writer import Capture, RunWriter
 from webwitness.runs import Status
 from webwitness_recorder.acting.actor import Actor
 from webwitness_recorder.actions import Action, ActionError, describe
+from webwitness_recorder.dialogs import Answer, Question
 from webwitness_recorder.rules import Rules
 from webwitness_recorder.tabs import Tabs
 
@@ -63,6 +64,11 @@ class Agent:
 
     async def vet(self, action: Action) -> None:
         """Called just before the action. Raise ActionError to fail it."""
+
+    async def answer(self, question: Question, during: Action | None) -> Answer:
+        """Answer a dialog, which that action may have raised. By default, as the action says."""
+        how = (during or {}).get("dialog", "accept")
+        return Answer(how == "accept") if isinstance(how, str) else Answer(True, how["text"])
 
     def seconds_left(self) -> float | None:
         """After this long, an action is cut short."""

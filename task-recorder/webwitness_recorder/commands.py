@@ -88,8 +88,8 @@ def record(
     Have a script or a model do each task in Chromium, and store an observation and a screenshot of every
     state in RUNS/<task id>.
 
-    The same command resumes. A finished run of an unchanged task is skipped. Any other is recorded again,
-    and the earlier attempt moves to RUNS/.earlier.
+    The same command resumes. A run is recorded again if it ended in error, or if its task or a setting
+    that shaped it has changed. The earlier attempt moves to RUNS/.earlier.
     """  # fmt: skip
     from webwitness_recorder.listings import print_recordings, print_tasks
     from webwitness_recorder.model_agent.factory import check_agents

@@ -14,12 +14,14 @@ from webwitness.run_writer import Capture, RunWriter
 from webwitness.runs import Step
 from webwitness.tasks import Task
 from webwitness_recorder.acting.actor import Actor
-from webwitness_recorder.actions import Action, ActionError
+from webwitness_recorder.actions import Action, ActionError, translate
 from webwitness_recorder.agents import Agent, Ending, Result, Scene, ending_of
 from webwitness_recorder.browser import first_line
 from webwitness_recorder.capture.errors import CaptureError
+from webwitness_recorder.dialogs import Answer, Question
 from webwitness_recorder.logins import SavedLogin
-from webwitness_recorder.masking import Masking
+from webwitness_recorder.masking import Masking, names_a_secret
+from webwitness_recorder.outages import Outages
 from webwitness_recorder.rules import Rules
 from webwitness_recorder.tabs import Tabs, open_tabs
 
@@ -40,8 +42,12 @@ class Attempt:
         self._agent = agent
         self._masking = Masking(task)
         self._error: str | None = None
-        self._succeeded = False
+        self._succeeded = self._tabs_open = False
         self._ending: Ending | None = None
+        self._outages = Outages(task, scripted=not agent.is_model)
+        self._action: Action | None = None
+        self._refused: ActionError | None = None
+        self._questions: list[Question] = []
         self.rules = Rules.of(task, model=agent.is_model)
         self.writer = RunWriter(folder, self._masking.task(), agent.name, versions, repeat)
         for secret in self._masking.secrets:
@@ -50,11 +56,18 @@ class Attempt:
     async def run(self, browser: Browser, *, canvas_text: bool, login: SavedLogin | None = None) -> Ending:
         for secret in login.secrets() if login else ():
             self.writer.add_secret(secret)
+        self.writer.details["browser"] = browser_settings(canvas_text, login)
         self.start()
         task, state = self._task, login and login.state
         try:
             async with open_tabs(
-                browser, task.url, task.viewport, canvas_text, storage_state=state, rules=self.rules
+                browser,
+                task.url,
+                task.viewport,
+                canvas_text,
+                storage_state=state,
+                rules=self.rules,
+                answerer=self.answer,
             ) as tabs:
                 await self.begin(tabs)
                 while (ending := await self.advance()) is None:
@@ -72,28 +85,48 @@ class Attempt:
 
     async def begin(self, tabs: Tabs) -> None:
         """Store the first state."""
-        self._tabs = tabs
+        self._tabs, self._tabs_open = tabs, True
         self._actor = Actor(tabs, self._learn)
         self._agent.scene = Scene(tabs, self._actor)
         await self._keep(await tabs.capture())
+        await self._outages.see(tabs.observer, tabs.latest)
         self.writer.save()
 
     async def advance(self) -> Ending | None:
         """Do the agent's next action, or return why there is none."""
         if self._succeeded and self._agent.is_model:
             return Ending("finished", reason="success_selector")
+        if self._outages.hopeless and self._agent.is_model:
+            return self._blamed(Ending("blocked"))
         choice = await self._agent.choose(self._state, self._error)
         if isinstance(choice, Ending):
-            return choice
+            return self._blamed(choice)
         if choice["type"] == "finish":
-            return ending_of(choice)
+            return self._blamed(ending_of(choice))
         await self._step(choice)
         return None
+
+    async def answer(self, question: Question) -> Answer:
+        """The agent's answer to a dialog, with its secrets filled in."""
+        self._questions.append(question)
+        answer = await self._agent.answer(question, self._action)
+        if not (answer.accept and answer.text and question.kind == "prompt"):
+            return answer
+        try:
+            text = self.rules.fill(answer.text)
+        except ActionError as refused:
+            self._refused = refused
+            return Answer(False)
+        self._learn(
+            answer.text, text == answer.text and names_a_secret({"target": {"name": question.message}})
+        )
+        return Answer(True, text)
 
     def end(self, ending: Ending) -> Ending:
         """The first ending stands: closing the browser may still fail, or be interrupted."""
         if self._ending is not None:
             return self._ending
+        ending = self._blamed(ending)
         error, note = (text and self._masking.text(text) for text in (ending.error, ending.note))
         self._ending = ending = replace(ending, error=error, note=note)
         self._agent.end(ending)
@@ -101,10 +134,21 @@ class Attempt:
         self.writer.finish(ending.status, ending.answer, ending.error)
         return ending
 
+    def _blamed(self, ending: Ending) -> Ending:
+        """An `error` in place of that ending, if the site broke the run."""
+        cause = self._outages.cause(ending.status)
+        if cause is None or ending.status == "interrupted" or ending.reason == "outage":
+            return ending
+        error = f"{ending.error}; {cause}" if ending.error else cause
+        return Ending("error", ending.answer, error, reason="outage")
+
     async def _step(self, action: Action) -> None:
         started = time.monotonic()
         state = index = done = error = None
-        details: dict[str, Any] = {}
+        does = translate(action)["type"]
+        details: dict[str, Any] = {} if does == action["type"] else {"does": does}
+        self._action, self._questions, self._refused = action, [], None
+        self._outages.before_action()
         self._error = "the run ended during this action"
         try:
             try:
@@ -115,17 +159,22 @@ class Attempt:
                 error = failed
             except TimeoutError:
                 error = ActionError("the run's time was up")
+                await self._tabs.stop_loading()
             acted = time.monotonic()
             state = await self._after(error)
             index = await self._keep(state) if state else None
+            if state or self._agent.is_model:
+                await self._outages.see(self._tabs.observer, self._tabs.latest, does)
             if cause := self._tabs.load_error():
                 error = error or ActionError(cause, self._tabs.load_error_kind)
+            error = error or self._refused or _unasked(action, self._questions)
             self._error = str(error) if error else None
             stored, text = self._masking.action(action), done.text if done else None
-            details = {"target": done.target} if done and done.target else {}
+            details |= {"target": done.target} if done and done.target else {}
             result = Result(action, stored, state, error, text, acted - started, time.monotonic() - acted)
             details |= await self._agent.hear(result)
         finally:
+            self._action = None
             seconds = round(time.monotonic() - started, 3)
             cause = self._error and self._masking.text(self._error)
             self.writer.add_step(Step(self._masking.action(action), index, cause, seconds, details))
@@ -151,8 +200,21 @@ class Attempt:
         self.writer.task = self._masking.task()
         if secret:
             self.writer.add_secret(text)
-        if (typed := self.rules.fill(text)) != text or text in self._masking.secrets:
+        if self._tabs_open and ((typed := self.rules.fill(text)) != text or text in self._masking.secrets):
             self._tabs.observer.events.typed_secret(typed)
+
+
+def browser_settings(canvas_text: bool, login: SavedLogin | None) -> dict[str, bool]:
+    """Those that shape a run."""
+    return {"canvas_text": canvas_text, "saved_login": login is not None}
+
+
+def _unasked(action: Action, questions: list[Question]) -> ActionError | None:
+    """A script that answers a dialog expects one."""
+    kinds = ("prompt",) if isinstance(action.get("dialog"), dict) else ("confirm", "prompt", "beforeunload")
+    if "dialog" not in action or any(question.kind in kinds for question in questions):
+        return None
+    return ActionError(f"it has a `dialog`, but no {' or '.join(kinds)} dialog opened")
 
 
 def failure(error: Exception) -> Ending:

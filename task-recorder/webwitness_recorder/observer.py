@@ -5,6 +5,8 @@ import base64
 import struct
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import dataclass
+from importlib.resources import files
 from typing import TypeVar
 
 from playwright.async_api import Dialog, Error, Page
@@ -13,15 +15,18 @@ from webwitness.observation import Observation
 from webwitness.run_writer import Capture
 from webwitness_recorder.capture.errors import CaptureError, StaleWorldError
 from webwitness_recorder.capture.events import Events
+from webwitness_recorder.capture.exchanges import Exchanges
 from webwitness_recorder.capture.frames import Frames, FrameView, Target
 from webwitness_recorder.capture.reading import Aids, Reading, read_aids, read_page
 from webwitness_recorder.capture.scripts import hooks_script
 from webwitness_recorder.capture.settling import SETTLE_LIMIT, Traffic, wait_for_rest
+from webwitness_recorder.dialogs import page_timeout
 
 CAPTURE_LIMIT = 30.0
 """Seconds after which a page that gives no answer counts as hung."""
 
 _TRIES = 3
+_ARRIVAL = (files("webwitness_recorder.capture") / "js" / "arrival.js").read_text(encoding="utf-8")
 _T = TypeVar("_T")
 
 _observers: dict[Page, "asyncio.Future[Observer]"] = {}
@@ -38,12 +43,28 @@ async def observe(page: Page) -> Observation:
     return observation
 
 
+@dataclass(frozen=True)
+class Arrival:
+    """How a tab's document came to be there."""
+
+    url: str
+    status: int
+    """0 without an HTTP reply."""
+    failed: bool
+    """The page is Chromium's own, in place of the site's."""
+    began: float
+    challenge: bool
+    way: str
+    """Chromium's word, such as `typed`, `link`, `form_submit` or `reload`."""
+
+
 class Observer:
     """Reads one page, and collects what happens in it between two readings."""
 
     def __init__(self, page: Page, target: Target, events: Events) -> None:
         self.page = page
         self.events = events
+        self.exchanges = Exchanges(page)
         self._frames = Frames(page, target, events.add_message)
         self._traffic = Traffic(page)
         self._hooked = False
@@ -97,8 +118,12 @@ class Observer:
 
     async def capture(self, settle_limit: float = SETTLE_LIMIT) -> Capture:
         """Wait for the page to settle, then `take` it."""
+        return await self.take(await self.unrest(settle_limit))
+
+    async def unrest(self, settle_limit: float = SETTLE_LIMIT) -> str | None:
+        """Wait for the page to settle, and return a warning if it does not."""
         unrest = await self._wait(settle_limit)
-        return await self.take(unrest and f"the page had not settled after {settle_limit:g} s: {unrest}")
+        return unrest and f"the page had not settled after {settle_limit:g} s: {unrest}"
 
     async def take(self, unrest: str | None = None) -> Capture:
         """The observation, the screenshot and the aids of one moment, without waiting."""
@@ -113,6 +138,15 @@ class Observer:
         observation = reading.observation(events, warnings)
         self.events.clear(observation)
         return Capture(observation, screenshot, aids.layout(reading, events), aids.reference, not unrest)
+
+    async def arrival(self) -> Arrival:
+        async def read() -> Arrival:
+            main = self._frames.main
+            facts = await main.call(_ARRIVAL)
+            history = await main.target.session.send("Page.getNavigationHistory")
+            return Arrival(**facts, way=history["entries"][history["currentIndex"]]["transitionType"])
+
+        return await _bounded(self.page, self.events, read)
 
     def add_event(self, kind: str, *texts: str) -> None:
         self.events.add(kind, *texts)
@@ -173,7 +207,7 @@ async def _bounded(page: Page, events: Events, read: Callable[[], Awaitable[_T]]
     """Read within the time limit, starting again when a navigation takes the document away."""
     cause = f"the page did not answer within {CAPTURE_LIMIT:g} s"
     try:
-        async with asyncio.timeout(CAPTURE_LIMIT):
+        async with page_timeout(page, CAPTURE_LIMIT):
             while not page.is_closed():
                 try:
                     return await read()

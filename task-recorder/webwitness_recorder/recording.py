@@ -11,15 +11,16 @@ from webwitness.batches.settings import Batch
 from webwitness.batches.threads import run_blocking
 from webwitness.errors import InputError
 from webwitness.models import Models
-from webwitness.runs import open_run
+from webwitness.runs import Run, open_run
 from webwitness.tasks import Task, read_tasks
 from webwitness_recorder.agents import Ending
 from webwitness_recorder.browser import attach_browser, open_browser, versions_of
 from webwitness_recorder.logins import SavedLogin
-from webwitness_recorder.loop import Attempt
+from webwitness_recorder.loop import Attempt, browser_settings
 from webwitness_recorder.masking import Masking
 from webwitness_recorder.mock.web import MockWeb
 from webwitness_recorder.model_agent.factory import agent_name, check_agents, make_agent, open_models
+from webwitness_recorder.model_agent.resuming import changed_setting
 from webwitness_recorder.model_agent.settings import AgentSettings
 from webwitness_recorder.run_batches import Due, Recording, RunWorker, make_runs, outcome_of
 from webwitness_recorder.shared_browser import SharedBrowser
@@ -106,6 +107,12 @@ class _BrowserWorker(RunWorker):
 
     def inputs(self, task: Task) -> dict[str, Path]:
         return mock.sources() if (mock := MockWeb.of(task)) else {}
+
+    def changed(self, run: Run, task: Task) -> str | None:
+        for name, value in browser_settings(self.canvas_text, self.login).items():
+            if run.details.get("browser", {}).get(name, value) != value:
+                return f"the setting {name} has changed"
+        return changed_setting(run, task, self.agent)
 
     async def open(self) -> None:
         url = self.cdp_url

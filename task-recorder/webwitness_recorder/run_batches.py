@@ -11,7 +11,6 @@ from webwitness.batches.runner import run_batch
 from webwitness.batches.settings import Batch
 from webwitness.errors import InputError
 from webwitness.locks import lock_folder
-from webwitness.redaction import MASK
 from webwitness.run_writer import RunWriter, mark_failed
 from webwitness.runs import Run, open_run
 from webwitness.tasks import Task
@@ -58,6 +57,10 @@ class RunWorker(Worker):
         """The files that another machine would need for this task."""
         return {}
 
+    def changed(self, run: Run, task: Task) -> str | None:
+        """Why this worker's settings would have given another run."""
+        return None
+
     def fail(self, job: Job, reason: str) -> Outcome:
         due: Due = job.data
         masking = Masking(due.task)
@@ -96,7 +99,10 @@ def finished_run(folder: Path, task: Task, agent: str) -> Run | str:
             run.read_stored(name)
     except InputError as error:
         return f"the earlier run cannot be read ({error})"
-    if not same_task(task, run.task):
+    # Whether a new limit matters depends on how the run ended, so it is compared with the settings.
+    limit = {key: value for key, value in run.task.extra.items() if key == "max_steps"}
+    extra = {key: value for key, value in task.extra.items() if key != "max_steps"} | limit
+    if not same_task(replace(task, extra=extra) if "agent" in run.details else task, run.task):
         return "the task has changed"
     return run if run.agent == agent else f"the earlier run is by another agent ({run.agent})"
 
@@ -160,16 +166,11 @@ def _plan(
             if not is_free(folder):
                 found = "asked to record again" if again else finished_run(folder, task, agent)
             if isinstance(found, Run):
-                say(f"{folder.name}: skipped, already recorded{_doubt(found)}")
+                found = worker.changed(found, task) or found
+            if isinstance(found, Run):
+                say(f"{folder.name}: skipped, already recorded")
                 kept = Recording(task.id, repeat, folder, found.status, error=found.error, cost=found.cost)
                 plan.append(replace(kept, skipped=True))
             else:
                 plan.append(Job(folder.name, folder, worker.inputs(task), Due(task, repeat, agent, found)))
     return plan
-
-
-def _doubt(run: Run) -> str:
-    """A new limit or password is not noticed, and the user may be running the command for its sake."""
-    if run.status != "finished":
-        return f" as {run.status}; to try it with other limits or options, use --again"
-    return "; if its password has changed, use --again" if MASK in str(run.task) else ""

@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import time
 from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager, suppress
 from typing import Any
@@ -20,6 +19,7 @@ from webwitness_recorder.addresses import split_login
 from webwitness_recorder.blackout import black_out
 from webwitness_recorder.browser import first_line
 from webwitness_recorder.capture.errors import CaptureError
+from webwitness_recorder.dialogs import Answerer, Dialogs, accept_all, page_timeout
 from webwitness_recorder.guard import Guard
 from webwitness_recorder.observer import Observer
 from webwitness_recorder.rules import Rules
@@ -43,6 +43,7 @@ async def open_tabs(
     *,
     storage_state: Any = None,
     rules: Rules | None = None,
+    answerer: Answerer = accept_all,
 ) -> AsyncIterator["Tabs"]:
     """A context of its own, with `url` loaded."""
     # A page whose own address holds a login cannot `fetch`, so the login goes to the context.
@@ -55,7 +56,8 @@ async def open_tabs(
     try:
         if rules and rules.mock:
             await rules.mock.attach(context)
-        async with borrow_tabs(await context.new_page(), rules=rules, canvas_text=canvas_text) as tabs:
+        page = await context.new_page()
+        async with borrow_tabs(page, rules=rules, canvas_text=canvas_text, answerer=answerer) as tabs:
             if not await tabs.goto(url):
                 raise ActionError(f"cannot open {url}: it is a download or an empty reply, not a page")
             yield tabs
@@ -66,7 +68,7 @@ async def open_tabs(
 
 @asynccontextmanager
 async def borrow_tabs(
-    page: Page, *, rules: Rules | None = None, canvas_text: bool = True
+    page: Page, *, rules: Rules | None = None, canvas_text: bool = True, answerer: Answerer = accept_all
 ) -> AsyncIterator["Tabs"]:
     """A page and the tabs that open beside it, which stay open afterwards."""
     rules, browser = rules or Rules(), page.context.browser
@@ -77,11 +79,14 @@ async def borrow_tabs(
     if browser:
         await session.detach()
         session = await browser.new_browser_cdp_session()
+    dialogs = Dialogs(page.context, answerer)
     try:
         guard = Guard(session, context_id, rules)
         await guard.start()
-        yield Tabs(await Observer.attach(page, canvas_text=canvas_text), rules, canvas_text, guard)
+        first = await Observer.attach(page, canvas_text=canvas_text, answer_dialogs=False)
+        yield Tabs(first, rules, canvas_text, guard, dialogs)
     finally:
+        await dialogs.close()
         with suppress(PlaywrightError, TimeoutError):
             await asyncio.wait_for(session.detach(), _CLOSE_LIMIT)
 
@@ -89,7 +94,9 @@ async def borrow_tabs(
 class Tabs:
     """The current tab is the open one that was opened, or switched to, last."""
 
-    def __init__(self, first: Observer, rules: Rules, canvas_text: bool, guard: Guard) -> None:
+    def __init__(
+        self, first: Observer, rules: Rules, canvas_text: bool, guard: Guard, dialogs: Dialogs
+    ) -> None:
         self.observer = first
         self.rules = rules
         self.latest = Observation("")
@@ -99,6 +106,7 @@ class Tabs:
         self._recent = [*(page for page in self._context.pages if page is not first.page), first.page]
         self._canvas_text = canvas_text
         self._guard = guard
+        self._dialogs = dialogs
         self._failure: tuple[str, str] | None = None
         self._secrets = secrets_of(rules.secrets.values())
         self._context.on("requestfailed", self._note_failure)
@@ -109,10 +117,16 @@ class Tabs:
 
     async def goto(self, url: str) -> bool:
         """Return whether a page came."""
-        return await self._load(self.page.goto(url, wait_until="commit", timeout=LOAD_LIMIT * 1000), url)
+        return await self._load(self.page.goto(url, wait_until="commit", timeout=0), url)
 
     async def reload(self) -> None:
-        await self._load(self.page.reload(wait_until="commit", timeout=LOAD_LIMIT * 1000), self.page.url)
+        await self._load(self.page.reload(wait_until="commit", timeout=0), self.page.url)
+
+    async def stop_loading(self) -> None:
+        """While a tab waits for its next page, the present one cannot be read."""
+        with suppress(PlaywrightError, TimeoutError):
+            session = self.observer.frames[0].target.session
+            await asyncio.wait_for(session.send("Page.stopLoading"), _CLOSE_LIMIT)
 
     async def open(self, url: str) -> None:
         """Load a page in a new tab, which stays only if the page comes."""
@@ -143,7 +157,7 @@ class Tabs:
         # Every tab starts blank, and that is no page of the task's.
         if url is not None and (index, url) != (0, "about:blank"):
             move = self.page.go_back if steps < 0 else self.page.go_forward
-            await self._load(move(wait_until="commit", timeout=LOAD_LIMIT * 1000), url)
+            await self._load(move(wait_until="commit", timeout=0), url)
         elif steps < 0 and len(self._context.pages) > 1:
             await self.page.close()
         else:
@@ -154,8 +168,13 @@ class Tabs:
         while True:
             try:
                 await self.follow()
-                capture = await self.observer.capture()
+                await self._dialogs.answered()
+                unrest = await self.observer.unrest()
+                if await self._dialogs.answered():
+                    continue  # The page stood still, and now acts on the answer.
+                capture = await self.observer.take(unrest)
                 if not await self.follow():
+                    self._dialogs.count = 0
                     self.latest = capture.observation
                     return black_out(capture, self._secrets) if self._secrets else capture
             except (CaptureError, PlaywrightError):
@@ -173,12 +192,13 @@ class Tabs:
         if page is self.page:
             return False
         try:
-            old, self.observer = self.observer, await Observer.attach(page, canvas_text=self._canvas_text)
+            new = await Observer.attach(page, canvas_text=self._canvas_text, answer_dialogs=False)
         except (CaptureError, PlaywrightError):
             # A tab that turns out to be a download closes by itself.
             if not page.is_closed():
                 raise
             return await self.follow()
+        old, self.observer = self.observer, new
         self.observer.take_over(old)
         self._guard.kept.add(self.observer.frames[0].target.frame_id)
         if old.page.is_closed():
@@ -209,9 +229,17 @@ class Tabs:
 
     async def _load(self, navigation: Awaitable[object], url: str) -> bool:
         self._guard.refusal = None
+        loading = asyncio.ensure_future(navigation)
+        # Playwright would wait for ever for a step back that a dialog has called off.
+        self._dialogs.on_staying = loading.cancel
         try:
-            await navigation
-        except PlaywrightTimeout:
+            async with page_timeout(self.page, LOAD_LIMIT):
+                await asyncio.wait([loading])
+            if loading.cancelled():
+                raise ActionError("the page's dialog was dismissed, so it stays")
+            loading.result()
+        except TimeoutError:
+            await self.stop_loading()
             raise ActionError(f"cannot open {url}: no answer within {LOAD_LIMIT:g} s") from None
         except PlaywrightError as error:
             if self._guard.refusal:
@@ -224,6 +252,8 @@ class Tabs:
             if "interrupted by another navigation" not in error.message:
                 code = re.search(r"net::\w+", error.message)
                 raise ActionError(f"cannot open {url}: {code[0] if code else first_line(error)}") from None
+        finally:
+            loading.cancel()
         # A page that never finishes loading is still a state, which says that it has not settled.
         with suppress(PlaywrightTimeout):
             await self.page.wait_for_load_state("domcontentloaded", timeout=LOAD_LIMIT * 1000 / 3)
@@ -231,13 +261,12 @@ class Tabs:
 
     async def _await_opening_tabs(self) -> None:
         """Playwright lists a new tab only when its server has answered. Chromium knows of it at once."""
-        deadline = time.monotonic() + LOAD_LIMIT
-        while True:
-            if len(await self._guard.tabs()) <= len(self._context.pages):
-                return
-            if time.monotonic() > deadline:
-                raise ActionError(f"a new tab got no answer within {LOAD_LIMIT:g} s")
-            await asyncio.sleep(0.02)
+        try:
+            async with page_timeout(self.page, LOAD_LIMIT):
+                while len(await self._guard.tabs()) > len(self._context.pages):
+                    await asyncio.sleep(0.02)
+        except TimeoutError:
+            raise ActionError(f"a new tab got no answer within {LOAD_LIMIT:g} s") from None
 
     def _note_failure(self, request: Request) -> None:
         if request.is_navigation_request() and "ERR_ABORTED" not in (request.failure or ""):

@@ -47,8 +47,8 @@ async def test_a_download_leaves_the_page_where_it_was(play, site, action):
 
 
 @pytest.mark.parametrize("body", ["Sorry", ""])
-async def test_an_http_error_is_a_state(play, body):
-    run = await play(lambda request: (503, {}, body))
+async def test_an_http_error_is_stored_as_a_state(play, body):
+    run = await play(lambda request: (503, {}, body), status="error")
     assert any("503" in event for event in run.observation(0).events)
 
 

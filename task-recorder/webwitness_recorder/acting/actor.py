@@ -1,6 +1,5 @@
 """Doing an action of any dialect, under the task's rules."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 
@@ -12,6 +11,7 @@ from webwitness_recorder.acting.hints import Hints, read_hints
 from webwitness_recorder.actions import Action, ActionError, translate
 from webwitness_recorder.browser import first_line
 from webwitness_recorder.capture.errors import CaptureError, StaleWorldError
+from webwitness_recorder.dialogs import page_timeout
 from webwitness_recorder.tabs import Tabs
 
 ACTION_LIMIT = 60.0
@@ -70,7 +70,7 @@ class Actor:
         rules.check_action(action["type"])
         self._aim.target = text = None
         try:
-            async with asyncio.timeout(ACTION_LIMIT + (browsing.seconds_of(meaning) or 0)):
+            async with page_timeout(self._tabs.page, ACTION_LIMIT + (browsing.seconds_of(meaning) or 0)):
                 text = await DOERS[meaning["type"]](self._aim, meaning)
         except TimeoutError:
             raise CaptureError(f"the page did not respond within {ACTION_LIMIT:g} s") from None

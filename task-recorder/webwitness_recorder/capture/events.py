@@ -62,6 +62,10 @@ class Events:
         """A page may echo each key. Redaction knows only the whole, so such echoes are left out."""
         self._secrets.append(secret)
 
+    def echoes_secret(self, text: str) -> bool:
+        """Whether a text holds the beginning of a secret that is being typed."""
+        return any(_echoes(_Event(text), secret) for secret in self._secrets)
+
     def take_over(self, other: "Events") -> None:
         self._secrets += other._secrets
         self._pending = [*other._pending, *self._pending]

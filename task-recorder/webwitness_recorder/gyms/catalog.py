@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -79,6 +79,15 @@ def choose_tasks(benchmark: str, patterns: Sequence[str] | None) -> list[str]:
 def episode_id(task: str, seed: int) -> str:
     """Each seed has its own goal, and so needs its own rubric."""
     return f"{task}.seed{seed}"
+
+
+def is_pass(verdict: Mapping[str, Any]) -> bool:
+    """A part of the reward is no pass, and BrowserGym hides that in two ways.
+
+    It averages WebArena-Verified's evaluators, of which the benchmark requires all. And it rounds up
+    MiniWoB++'s reward, whose raw form has no discount for time.
+    """
+    return bool(min(verdict.get("reward", 0), verdict.get("info", {}).get("RAW_REWARD_GLOBAL", 1)) > 1 - 1e-9)
 
 
 def task_fields(task: str, seed: int) -> dict[str, Any]:

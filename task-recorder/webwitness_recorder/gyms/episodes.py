@@ -9,7 +9,7 @@ import gymnasium
 from webwitness.errors import InputError
 from webwitness.models import Models
 from webwitness.runs import Status
-from webwitness_recorder.gyms.catalog import episode_id, task_fields
+from webwitness_recorder.gyms.catalog import episode_id, is_pass, task_fields
 from webwitness_recorder.model_agent.settings import AgentSettings
 from webwitness_recorder.model_agent.stepping import StepRuntime
 
@@ -36,12 +36,19 @@ class WithRewards(gymnasium.Wrapper[Any, Any, Any, Any]):  # type: ignore[misc]
 class Episode:
     """Give it each observation of an environment that has `use_raw_page_output` and is `WithRewards`."""
 
-    def __init__(self, out: Path, settings: AgentSettings, models: Models | None = None) -> None:
+    def __init__(
+        self,
+        out: Path,
+        settings: AgentSettings,
+        models: Models | None = None,
+        page_seconds: float | None = None,
+    ) -> None:
         self.runtime: StepRuntime | None = None
         self._out = out
         self._settings = settings
         self._models = models
         self._verdict: Mapping[str, Any] = {}
+        self._limits = {} if page_seconds is None else {"page_seconds": page_seconds}
         self._over = False
 
     def observe(self, observation: Mapping[str, Any]) -> None:
@@ -78,6 +85,5 @@ class Episode:
     def close(self, status: Status = "interrupted") -> None:
         if self.runtime is not None and not self._over:
             self._over = True
-            self.runtime.close(
-                {"browsergym": {"passed": self._verdict["reward"] > 0, **self._verdict}}, status=status
-            )
+            verdict = {"passed": is_pass(self._verdict), **self._verdict, **self._limits}
+            self.runtime.close({"browsergym": verdict}, status=status)

@@ -12,13 +12,13 @@ from webwitness.batches.settings import Batch
 from webwitness.batches.threads import run_blocking
 from webwitness.errors import InputError
 from webwitness.locks import lock_folder
-from webwitness.runs import open_run, run_name
+from webwitness.runs import Run, open_run, run_name
 from webwitness.tasks import Task
 from webwitness_recorder.gyms.catalog import choose_tasks, episode_id, task_arguments, task_fields
-from webwitness_recorder.gyms.reports import write_reports
+from webwitness_recorder.gyms.reports import check_reports, write_reports
 from webwitness_recorder.model_agent.factory import agent_name, check_agents
 from webwitness_recorder.model_agent.settings import AgentSettings
-from webwitness_recorder.run_batches import Due, finished_run
+from webwitness_recorder.run_batches import Due, RunWorker, finished_run
 
 
 def run_benchmark(
@@ -58,6 +58,7 @@ def run_benchmark(
     ]
     specs, name = check_agents(episodes[:1], agent), agent_name(episodes[0], agent)
     check_runs_folder(out)
+    check_reports(out)
 
     def prepare(job: Job) -> None:
         if earlier := make_room(job.folder):
@@ -70,21 +71,41 @@ def run_benchmark(
             Job(run_name(task.id), out / run_name(task.id), data=Due(task, 1, name, None))
             for task in episodes
         ]
-        jobs = [job for job in everything if is_free(job.folder) or again or not _is_done(job.folder, name)]
+        worker = GymWorker(agent, specs, arguments, browser, headed)
+        jobs = [
+            job
+            for job in everything
+            if is_free(job.folder) or again or not _is_done(job.folder, name, worker)
+        ]
         if skipped := len(everything) - len(jobs):
             say(f"{skipped} of {len(everything)} episodes are already recorded")
-        worker = GymWorker(agent, specs, arguments, browser, headed)
         run_blocking(run_batch(jobs, worker, batch, say, skipped=skipped, prepare=prepare))
         about = {
             "benchmark": benchmark,
             "agent": name,
             "settings": {**agent.to_json(), "max_steps": agent.max_steps},
         }
-        return write_reports(out, episodes, about)
+        earlier = _stored(out, choose_tasks(benchmark, None), name, worker)
+        return write_reports(
+            out, list({task.id: task for task in (*earlier, *episodes)}.values()), about, say
+        )
 
 
-def _is_done(folder: Path, agent: str) -> bool:
+def _is_done(folder: Path, agent: str, worker: RunWorker) -> bool:
     with suppress(InputError):
         run = open_run(folder)
-        return "browsergym" in run.checks and not isinstance(finished_run(folder, run.task, agent), str)
+        whole = "browsergym" in run.checks and isinstance(finished_run(folder, run.task, agent), Run)
+        return whole and not worker.changed(run, run.task)
     return False
+
+
+def _stored(out: Path, names: Sequence[str], agent: str, worker: RunWorker) -> list[Task]:
+    """This agent's episodes of the benchmark, whichever command made them, if the settings still fit."""
+    episodes = []
+    for path in out.glob("*.seed*/run.json"):
+        with suppress(InputError):
+            run = open_run(path.parent)
+            ours = run.agent == agent and run.task.extra.get("benchmark_task") in names
+            if ours and (run.status in ("error", "interrupted") or _is_done(path.parent, agent, worker)):
+                episodes.append(run.task)
+    return sorted(episodes, key=lambda task: (task.extra["seed"], names.index(task.extra["benchmark_task"])))

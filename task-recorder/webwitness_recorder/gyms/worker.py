@@ -15,11 +15,13 @@ from webwitness.batches.jobs import Job, Outcome
 from webwitness.batches.threads import checkpoint, in_thread
 from webwitness.models import Model, Models, Reply, Request
 from webwitness.models.messages import Check
-from webwitness.runs import open_run
+from webwitness.runs import Run, open_run
+from webwitness.tasks import Task
 from webwitness_recorder.browser import open_browser
 from webwitness_recorder.gyms.browsers import own_playwright
 from webwitness_recorder.gyms.episodes import Episode, WithRewards
 from webwitness_recorder.model_agent.factory import open_models
+from webwitness_recorder.model_agent.resuming import changed_setting
 from webwitness_recorder.model_agent.settings import AgentSettings
 from webwitness_recorder.run_batches import RunWorker, outcome_of
 
@@ -41,6 +43,22 @@ class GymWorker(RunWorker):
     executable: str | None
     headed: bool
     _models: Models = field(init=False)
+
+    @property
+    def page_seconds(self) -> float | None:
+        limit: int | None = self.task_arguments.get("episode_max_time")
+        return limit and limit / 1000
+
+    def changed(self, run: Run, task: Task) -> str | None:
+        verdict, limit = run.checks["browsergym"], self.page_seconds
+        timed_out = verdict.get("info", {}).get("REWARD_REASON") == "timed out"
+        if (
+            limit
+            and verdict.get("page_seconds", limit) != limit
+            and (timed_out or (run.seconds or 0) > limit)
+        ):
+            return "the setting page_seconds has changed"
+        return changed_setting(run, task, self.settings)
 
     async def open(self) -> None:
         self._models = Models(self.settings.model_settings, wait=True)
@@ -74,7 +92,7 @@ class GymWorker(RunWorker):
 
     def _play(self, job: Job, models: Models) -> None:
         fields = job.data.task.extra
-        episode = Episode(job.folder.parent, self.settings, models)
+        episode = Episode(job.folder.parent, self.settings, models, self.page_seconds)
         logging.getLogger("browsergym.core.env").addFilter(_is_news)
         with own_playwright(self.executable):
             env = WithRewards(

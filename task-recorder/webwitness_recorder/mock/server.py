@@ -22,8 +22,9 @@ def serving(mock: MockWeb, port: int) -> Iterator[str]:
     class Handler(BaseHTTPRequestHandler):
         def answer(self) -> None:
             sent = self.rfile.read(int(self.headers["Content-Length"] or 0))
+            navigation = self.headers["Sec-Fetch-Mode"] == "navigate"
             with lock:
-                reply = mock.respond(self.command, urlsplit(self.path).path, sent)
+                reply = mock.respond(self.command, urlsplit(self.path).path, sent, navigation=navigation)
             body = reply.body
             if reply.content_type.startswith(("text/", "application/javascript")):
                 body = body.replace(STORE_URL.encode(), url.encode()).replace(mock.url.encode(), url.encode())

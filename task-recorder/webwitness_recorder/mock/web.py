@@ -58,18 +58,22 @@ class MockWeb:
 
         async def answer(route: Route) -> None:
             request = route.request
-            reply = self.respond(request.method, urlsplit(request.url).path, request.post_data_buffer or b"")
+            path, body = urlsplit(request.url).path, request.post_data_buffer or b""
+            reply = self.respond(request.method, path, body, navigation=request.is_navigation_request())
             headers = {"Content-Type": reply.content_type, "Access-Control-Allow-Origin": "*"}
             await route.fulfill(status=reply.status, headers=headers, body=reply.body)
 
         await context.add_init_script(f"window.__JSON_DB_BASE = '{STORE_URL}';")
         await context.route(re.compile(f"^({re.escape(self.url)}|{re.escape(STORE_URL)})/"), answer)
 
-    def respond(self, method: str, path: str, body: bytes) -> Reply:
+    def respond(self, method: str, path: str, body: bytes, *, navigation: bool = False) -> Reply:
         call = _STORE_CALL.fullmatch(path)
         file = self.file_at(path)
         # A site may well have a page called /state.
         if call and not (file and method == "GET"):
+            # A tab shows its reply to the agent. A form may still write, which gives nothing away.
+            if navigation and (method == "GET" or call[1] == "query"):
+                return Reply(403, "text/plain; charset=utf-8", b"The store answers only the pages' scripts.")
             try:
                 if (result := self.store.call(method, call[1], _parsed(body))) is not None:
                     return Reply(200, "application/json", orjson.dumps(result))

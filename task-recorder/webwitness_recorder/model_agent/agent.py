@@ -1,11 +1,11 @@
 """The agent that a model drives. It hands the loop one action at a time, and decides when to stop."""
 
-import asyncio
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from webwitness.files import json_sha256
 from webwitness.models import BudgetSpent, ModelError, Models
 from webwitness.observation import Observation
 from webwitness.run_writer import Capture, RunWriter
@@ -13,8 +13,9 @@ from webwitness.tasks import Task
 from webwitness_recorder.actions import Action, ActionError
 from webwitness_recorder.agents import Agent, Ending, Result, ending_of
 from webwitness_recorder.capture.errors import CaptureError, StaleWorldError
+from webwitness_recorder.dialogs import Answer, Question, page_timeout
 from webwitness_recorder.model_agent.completion import MAX_OBJECTIONS, objection
-from webwitness_recorder.model_agent.crew import Crew, LimitReached
+from webwitness_recorder.model_agent.crew import BAD_REPLIES, Crew, LimitReached
 from webwitness_recorder.model_agent.feedback import feedback
 from webwitness_recorder.model_agent.history import Entry, History, as_call
 from webwitness_recorder.model_agent.journal import Journal
@@ -31,6 +32,22 @@ _ID_FIELDS = {"target", "to", "element_id", "source_id", "target_id", "iframe_id
 _ERROR_WIDTH = 700
 
 
+def settings_of(task: Task, settings: AgentSettings) -> dict[str, Any]:
+    """All that shapes a model's run, as the run stores it."""
+    mode, extra = mode_name(task, settings), settings.model_settings.extra
+    return {
+        "agent": settings.agent or "unified",
+        "mode": mode,
+        **settings.to_json(),
+        "max_steps": int(settings.max_steps or task.extra.get("max_steps") or DEFAULT_MAX_STEPS),
+        # Tolokaforge's own limit is on replies, each of which may hold many actions.
+        "counts_replies": mode == "tolokaforge" and settings.max_steps is None,
+        "max_output_tokens": settings.model_settings.max_output_tokens,
+        # A hash, since a gateway's key may be among them.
+        "model_options": json_sha256(dict(extra)) if extra else None,
+    }
+
+
 class ModelAgent(Agent):
     is_model = True
 
@@ -40,9 +57,12 @@ class ModelAgent(Agent):
         self._settings = settings
         self._models = models
         self._mode = MODES[mode_name(task, settings)]
-        self._max_steps = int(settings.max_steps or task.extra.get("max_steps") or DEFAULT_MAX_STEPS)
-        # Tolokaforge's own limit is on replies, each of which may hold many actions.
-        self._counts_turns = mode_name(task, settings) == "tolokaforge" and settings.max_steps is None
+        self._about = settings_of(task, settings)
+        self._max_steps: int = self._about["max_steps"]
+        self._used = {"max_steps": 0, "stuck_limit": 0}
+        """Of each limit, so that resuming can tell whether a lower one would have stopped the run."""
+        self._answered: list[str] = []
+        self._failure: ModelError | None = None
         self._history = History(settings.history)
         self._plan = Plan(())
         self._queue: deque[Action] = deque()
@@ -55,13 +75,8 @@ class ModelAgent(Agent):
         self._focus: str | None = None
 
     def start(self, writer: RunWriter, rules: Rules) -> None:
-        writer.details["agent"] = about = {
-            "agent": self._settings.agent or "unified",
-            "mode": mode_name(self._task, self._settings),
-            **self._settings.to_json(),
-            "max_steps": self._max_steps,
-        }
-        self._journal = Journal(writer, about)
+        writer.details |= {"agent": self._about, "used": self._used}
+        self._journal = Journal(writer, self._about)
         self._crew = Crew(self._models, self._settings, self._journal, writer.folder.name)
         self._turns = Turns(
             self._task, self._settings, self._crew, self._history, self._journal, writer, rules
@@ -81,6 +96,8 @@ class ModelAgent(Agent):
         except LimitReached as limit:
             return Ending("max_steps", note=str(limit), reason=limit.reason)
         except ModelError as failure:
+            if failure.kind in BAD_REPLIES:
+                return Ending("blocked", note=str(failure), reason="bad_replies")
             reason = "budget" if isinstance(failure, BudgetSpent) else "model_error"
             return Ending("error", error=str(failure), reason=reason)
         return choice
@@ -91,6 +108,20 @@ class ModelAgent(Agent):
         if action.keys() & _ID_FIELDS and self._acted_in != self._document:
             raise ActionError("a new page has loaded since you saw these ids, so they are stale", "missing")
 
+    async def answer(self, question: Question, during: Action | None) -> Answer:
+        if during and self.scene.tabs.observer.events.echoes_secret(f"{question.message} {question.default}"):
+            question = Question(question.kind, "(left out: it repeats a part of the secret being typed)", "")
+        answer = Answer(False)
+        try:
+            answer = await self._turns.answer(question, as_call(during) if during else None)
+        except LimitReached:
+            pass  # The next turn meets the same limit.
+        except ModelError as failure:
+            self._failure = failure
+        told = f"you {'accepted' if answer.accept else 'dismissed'} a {question.kind} dialog"
+        self._answered.append(f"{told}: {self._line(question.message, _ERROR_WIDTH)}")
+        return answer
+
     def seconds_left(self) -> float | None:
         return self._crew.seconds_left()
 
@@ -100,6 +131,7 @@ class ModelAgent(Agent):
         journal.count("snapshot", seconds=result.capturing)
         lines = [f"failed: {self._line(str(error), _ERROR_WIDTH)}"] if error else []
         lines += [f"result: {self._turns.safe(result.text)}"] if result.text else []
+        lines, self._answered = [*lines, *self._answered], []
         if result.state:
             after = self._see(result.state, result.text)
             lines += await self._feedback(before, after) if before and self._mode.feedback else ()
@@ -122,10 +154,18 @@ class ModelAgent(Agent):
 
     async def _next(self, state: Capture) -> Action | Ending | None:
         """None when the model must be asked again."""
+        if self._failure:
+            raise self._failure
         history, stuck_limit = self._history, self._settings.stuck_limit
-        used = self._turns.count - bool(self._queue) if self._counts_turns else len(history.entries)
+        used = (
+            self._turns.count - bool(self._queue) if self._about["counts_replies"] else len(history.entries)
+        )
         left = self._max_steps - used
         if not (self._queue and self._queue[0]["type"] == "finish"):
+            # A limit must be above what was used, for the run to go on.
+            self._used["max_steps"] = used + 1
+            if not self._queue:
+                self._used["stuck_limit"] = max(self._used["stuck_limit"], history.idle + 1)
             if left <= 0:
                 raise LimitReached("max_steps", f"reached the limit of {self._max_steps} steps")
             if stuck_limit and history.idle >= stuck_limit and not self._queue:
@@ -201,7 +241,7 @@ class ModelAgent(Agent):
     async def _document_now(self) -> object:
         observer = self.scene.tabs.observer
         try:
-            async with asyncio.timeout(CAPTURE_LIMIT):
+            async with page_timeout(observer.page, CAPTURE_LIMIT):
                 return observer.page, await observer.frames[0].call("() => performance.timeOrigin")
         except StaleWorldError:
             return object()

@@ -35,7 +35,8 @@ def metrics(runs: Path, as_json: bool) -> None:
         print_json(figures)
         return
     total = figures["seconds"]
-    click.echo(f"Runs: {figures['runs']}. Steps: {figures['steps']}. Time: {total:.1f} s.")
+    broken = f" ({figures['runs_in_error']} in error)" if figures["runs_in_error"] else ""
+    click.echo(f"Runs: {figures['runs']}{broken}. Steps: {figures['steps']}. Time: {total:.1f} s.")
     _table(
         ("Time", "Seconds", "Share"),
         [(_TIME[key], f"{part:.2f}", f"{part / (total or 1):.0%}") for key, part in figures["time"].items()],

@@ -10,7 +10,8 @@ from webwitness_recorder.model_agent.journal import Journal
 from webwitness_recorder.model_agent.prompting import prompt, reply_schema
 from webwitness_recorder.model_agent.settings import AgentSettings
 
-_BAD_REPLIES = ("invalid", "cut_off", "refusal")
+BAD_REPLIES = ("invalid", "cut_off", "refusal")
+"""The failures that are the model's own, and not its provider's."""
 
 Parts = Sequence[str | Image]
 
@@ -55,7 +56,7 @@ class Crew:
         try:
             return await self.decide(role, job, parts)
         except ModelError as error:
-            if error.kind not in _BAD_REPLIES:
+            if error.kind not in BAD_REPLIES:
                 raise
             self._journal.say(f"going on without the {role}: {error}")
             return None

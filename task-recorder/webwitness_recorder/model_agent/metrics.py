@@ -15,6 +15,7 @@ Event = Mapping[str, Any]
 FILE = "metrics.jsonl"
 _COUNTS = ("calls", "input_tokens", "cached_tokens", "output_tokens")
 _SLOWEST = 5
+_ENDED = ("finished", "blocked", "max_steps")
 
 
 def read_metrics(path: str | Path) -> dict[str, Any]:
@@ -32,6 +33,8 @@ def read_metrics(path: str | Path) -> dict[str, Any]:
     ]
     return {
         "runs": len(runs),
+        # They did cost time and tokens, so the sums have them.
+        "runs_in_error": sum(not run or run[-1].get("status") not in _ENDED for run in runs.values()),
         "without_metrics": [file.parent.name for file in files if not file.exists()],
         **summarise(list(runs.values())),
         "slowest_steps": sorted(steps, key=lambda step: -step["seconds"])[:_SLOWEST],

@@ -89,9 +89,8 @@ class StepRuntime:
         self._attempt.start()
         self._begun = True
         page = as_async(self._page) if is_sync(self._page) else self._page
-        await self._attempt.begin(
-            await self._held.enter_async_context(borrow_tabs(page, rules=self._attempt.rules))
-        )
+        tabs = borrow_tabs(page, rules=self._attempt.rules, answerer=self._attempt.answer)
+        await self._attempt.begin(await self._held.enter_async_context(tabs))
 
     async def _close(self, checks: Mapping[str, Mapping[str, Any]], status: Status) -> None:
         if self._closed:

@@ -10,6 +10,7 @@ from webwitness.observation import Observation
 from webwitness.run_writer import Capture, RunWriter
 from webwitness.tasks import Task
 from webwitness_recorder.acting.actor import Actor
+from webwitness_recorder.dialogs import Answer, Question
 from webwitness_recorder.model_agent.crew import Crew, Parts
 from webwitness_recorder.model_agent.history import STUCK_AFTER, History
 from webwitness_recorder.model_agent.journal import Journal
@@ -21,6 +22,7 @@ from webwitness_recorder.model_agent.settings import DEFAULT_ORACLE_INTERVAL, Ag
 from webwitness_recorder.rules import Rules
 
 _ADVICE_LIMIT = 600
+_DIALOG_LIMIT = 4000
 
 
 class Turns:
@@ -95,6 +97,23 @@ class Turns:
         verdict = await self._crew.consult("oracle", "review", self._request(self._sight, [claim]))
         return clip(verdict["reason"], _ADVICE_LIMIT) if verdict and not verdict["complete"] else None
 
+    async def answer(self, question: Question, during: str | None) -> Answer:
+        """The worker's answer to a dialog. It is a request of its own, so it is the same in every mode."""
+        said = [f"You are in the middle of this step:\n{self._quoted('step', during)}"] if during else []
+        texts = {"dialog": question.message, "field": question.default}
+        shown = (quote(name, clip(self.safe(text), _DIALOG_LIMIT)) for name, text in texts.items() if text)
+        said.append("\n".join([f"The page has opened a {question.kind} dialog.", *shown]))
+        said += filter(None, [self._placeholders()])
+        reply = await self._crew.consult("worker", "dialog", self._request(self._sight, said))
+        return Answer(reply["accept"], reply["text"]) if reply else Answer(False)
+
+    def _placeholders(self) -> str:
+        names = ", ".join(self._rules.placeholders)
+        return (
+            names
+            and f"To enter a secret, type its placeholder exactly, and it is filled in for you: {names}."
+        )
+
     def _oracle_is_due(self) -> bool:
         interval, idle = self._settings.oracle_interval, self._history.idle
         interval = DEFAULT_ORACLE_INTERVAL if interval is None else interval
@@ -119,10 +138,8 @@ class Turns:
 
     def _system(self) -> str:
         system = instructions(self._mode, self.tools, self._size)
-        if names := ", ".join(self._rules.placeholders):
-            system += (
-                f"\n\nTo enter a secret, type its placeholder exactly, and it is filled in for you: {names}."
-            )
+        if placeholders := self._placeholders():
+            system += f"\n\n{placeholders}"
         if own := self._task.extra.get("system_prompt"):
             system = f"{own.strip()}\n\n{system}"
         return self._rules.for_model(system)

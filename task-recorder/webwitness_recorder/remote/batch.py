@@ -14,7 +14,7 @@ from webwitness.batches.settings import Batch
 from webwitness.batches.threads import run_blocking
 from webwitness.errors import InputError
 from webwitness.run_writer import RunWriter
-from webwitness.runs import open_run, run_name
+from webwitness.runs import Run, open_run, run_name
 from webwitness.tasks import DEFAULT_VIEWPORT, Task, read_tasks
 from webwitness_recorder.addresses import split_login, start_address
 from webwitness_recorder.masking import Masking, same_task
@@ -61,6 +61,12 @@ class _RemoteWorker(RunWorker):
     open_sessions: Mapping[str, str]
     _client: Client | None = field(init=False, default=None)
 
+    def changed(self, run: Run, task: Task) -> str | None:
+        if run.details.get("max_cost", self.max_cost) == self.max_cost:
+            return None
+        touched = run.status == "max_steps" or (self.max_cost and (run.cost or 0) > self.max_cost)
+        return "the setting max_cost has changed" if touched else None
+
     async def open(self) -> None:
         self._client = Client(self.base_url, self.key)
 
@@ -73,6 +79,7 @@ class _RemoteWorker(RunWorker):
         due: Due = job.data
         masking, versions = Masking(due.task), {"webwitness": version("webwitness")}
         writer = RunWriter(job.folder, masking.task(), due.agent, versions, due.repeat)
+        writer.details["max_cost"] = self.max_cost
         for secret in (self.key, *masking.secrets):
             writer.add_secret(secret)
         await Session(self._client, writer).run(self._request(due.task), self.open_sessions.get(job.name))

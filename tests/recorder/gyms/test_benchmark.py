@@ -6,9 +6,10 @@ import pytest
 from click.testing import CliRunner
 
 from tests.model_server import Calls, Fault, model_server  # noqa: F401
-from webwitness import Batch, open_run
+from webwitness import Batch, InputError, open_run
 from webwitness.cli import main
 from webwitness_recorder import AgentSettings, run_benchmark
+from webwitness_recorder.gyms.catalog import is_pass
 from webwitness_verifier import freeze_rubrics, verify_runs
 
 # ruff: noqa: F811
@@ -56,6 +57,7 @@ def test_five_kinds_of_task_earn_browsergyms_reward_and_their_runs_verify(model_
     runs, rubrics = tmp_path / "runs", tmp_path / "rubrics"
     report = run_benchmark("miniwob", runs, agent=AGENT, tasks=kinds, seed=1, batch=Batch(concurrency=2))
     assert [(row["task"], row["reward"]) for row in report["results"]] == [(f"miniwob.{k}", 1) for k in kinds]
+    assert report["passed"] == len(kinds)
 
     shown = {"choose-date": "11/26/2016", "use-autocomplete": "Timor-Leste", "highlight-text": "facilisis"}
     rubrics.mkdir()
@@ -82,7 +84,9 @@ def test_failures_are_reported_and_only_errors_are_tried_again(model_server, tmp
     words += ["--model", "openai:test-model", "--model-retries", "0", "--json"]
     first = CliRunner().invoke(main, words, catch_exceptions=False)
     report = json.loads(first.stdout)
-    assert (first.exit_code, report["passed"], report["errors"], len(report["failed"])) == (1, 0, 1, 2)
+    assert (first.exit_code, report["passed"], report["errors"], len(report["failed"])) == (1, 0, 1, 1)
+    assert [row["reward"] for row in report["results"]] == [0, None]
+    assert "0 of 1 episodes passed" in (tmp_path / "benchmark_report.md").read_text("utf-8")
     with (tmp_path / "per_task_results.csv").open(encoding="utf-8-sig", newline="") as file:
         assert [row["answer"] for row in csv.DictReader(file)] == [f"'{answer}", ""]
     failed = (tmp_path / "failed_tasks.md").read_text("utf-8")
@@ -92,6 +96,37 @@ def test_failures_are_reported_and_only_errors_are_tried_again(model_server, tmp
     second = CliRunner().invoke(main, words, catch_exceptions=False)
     assert (second.exit_code, json.loads(second.stdout)["score"]) == (0, 0.5)
     assert "1 of 2 episodes passed" in (tmp_path / "benchmark_report.md").read_text("utf-8")
+
+    smaller = CliRunner().invoke(main, [*words, "--repeats", "1"], catch_exceptions=False)
+    assert json.loads(smaller.stdout)["results"] == json.loads(second.stdout)["results"]
+
+    model_server.queue(Fault.SERVER_ERROR)
+    other = CliRunner().invoke(main, [*words, "--repeats", "1", "--history", "2"], catch_exceptions=False)
+    assert (json.loads(other.stdout)["episodes"], json.loads(other.stdout)["score"]) == (1, None)
+    assert "1 of 2" in (tmp_path / ".earlier/benchmark_report/1/benchmark_report.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "name", ["benchmark_report.json", "benchmark_report.md", "failed_tasks.md", "per_task_results.csv"]
+)
+def test_a_users_file_is_not_written_over(tmp_path, name):
+    (tmp_path / name).write_text('{"mine": 1}')
+    with pytest.raises(InputError, match="is in the way"):
+        run_benchmark("miniwob", tmp_path, agent=AGENT, tasks=["click-test"])
+    assert (tmp_path / name).read_text() == '{"mine": 1}'
+
+
+@pytest.mark.parametrize(
+    ("verdict", "passed"),
+    [
+        ({"reward": 0.5, "info": {}}, False),
+        ({"reward": 1.0, "info": {}}, True),
+        ({"reward": 1.0, "info": {"RAW_REWARD_GLOBAL": 1, "REWARD_GLOBAL": 0.4}}, True),
+        ({"reward": 1.0, "info": {"RAW_REWARD_GLOBAL": 0.6, "REWARD_GLOBAL": 0.59}}, False),
+    ],
+)
+def test_only_the_whole_reward_passes_however_late(verdict, passed):
+    assert is_pass(verdict) is passed
 
 
 @pytest.mark.parametrize(

@@ -187,6 +187,20 @@ def test_a_form_keeps_each_ticked_box_and_only_a_write_changes_the_store(checkou
     assert mock.store.data == {"orders": [], "name": "Ada Berg", "extra": ["Bag", "Meal"]}
 
 
+async def test_a_tab_cannot_read_the_store_but_a_page_can(page, checkout):
+    mock = MockWeb.of(task_in(checkout))
+    await mock.attach(page.context)
+    with serving(mock, 0) as served:
+        for url in ("http://json-db:8000/dump", "http://mock-web:8080/api/state", f"{served}/dump"):
+            assert (await page.goto(url)).status == 403 and "orders" not in await page.content()
+            assert "orders" in await page.evaluate("fetch(location).then((reply) => reply.text())")
+    await page.goto(mock.url)
+    await page.set_content("<form method=post action=/state><input name=note value=Hi><button>Send</button>")
+    async with page.expect_navigation():
+        await page.click("button")
+    assert mock.store.data["note"] == "Hi" and "orders" not in await page.content()
+
+
 @pytest.mark.parametrize("path", ["task/12/edit.html", "icons.ttf", "photo.avif"])
 def test_a_file_is_served_under_its_own_path(checkout, path):
     (checkout / path).parent.mkdir(parents=True, exist_ok=True)

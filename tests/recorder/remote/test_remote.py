@@ -107,6 +107,13 @@ def test_the_status_says_how_the_session_ended_and_an_error_is_no_answer(
     assert (done.status, done.run.final_answer, bool(done.error)) == (status, answer, status == "error")
 
 
+def test_a_higher_cost_limit_sends_again_only_a_task_that_the_old_one_stopped(service, send):
+    service.course = [{"status": "stopped", "totalCostUsd": "2.01", "maxCostUsd": "2"}]
+    assert [send(max_cost=2)[0].skipped for _ in range(2)] == [False, True]
+    service.course = [ANSWERED]
+    assert [send(max_cost=limit)[0].skipped for limit in (5, 9)] == [False, True]
+
+
 def test_the_command_resumes_and_sums_the_cost(service, tmp_path):
     (tmp_path / "tasks.csv").write_text(
         "id;task;site\n001;Go.;a.example\n002;Stop.;b.example\n003;Wait.;c.example"
