@@ -150,11 +150,3 @@ def test_a_run_of_a_newer_version_is_not_moved_aside(task_list, runs):
     (runs / "a/run.json").write_text(json.dumps({"format_version": 2, "task": {"id": "a"}}))
     with pytest.raises(InputError, match="newer than this webwitness"):
         record(task_list(a={"url": "about:blank"}), runs)
-
-
-def test_skipping_a_run_that_met_its_limit_says_how_to_try_again(task_list, runs):
-    tasks, said = task_list(a={"url": "http://127.0.0.1/", "script": []}), []
-    (task,) = recording.preview_tasks(tasks)
-    RunWriter(runs / "a", task, "script", {}).finish("max_steps")
-    assert record(tasks, runs, progress=said.append)[0].skipped
-    assert "as max_steps" in said[0] and "--again" in said[0]

@@ -74,3 +74,14 @@ def test_a_changed_setting_records_again_only_the_runs_that_it_touches(site, mod
     assert status(max_steps=4, stuck_limit=3) == status({"max_steps": 9}) == "skipped"
     assert status(history=2) == "finished"
     assert status(history=2, max_steps=3) == "max_steps"
+
+    # Release 0.1.0 stored fewer settings.
+    path = tmp_path / "runs/count/run.json"
+    stored = json.loads(path.read_text("utf-8"))
+    details = stored["details"]
+    del details["used"], details["browser"]
+    for name in ("counts_replies", "max_output_tokens", "model_options"):
+        del details["agent"][name]
+    path.write_text(json.dumps(stored), "utf-8")
+    assert status(history=2, max_steps=3) == "skipped"
+    assert status(history=2) == "finished"
