@@ -9,6 +9,7 @@ _WORLD = (
     "sheets",
     "styles",
     "sight",
+    "ink",
     "covers",
     "generated",
     "marks",

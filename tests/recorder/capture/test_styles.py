@@ -32,6 +32,8 @@ def css(text):
         "@scope (.Inner){:scope{opacity:0}}",
         ".Inner{--ink:transparent;color:var(--ink)}",
         ".Inner{font:0/0 serif}",
+        ".Inner{color:white}",
+        ".Inner{background:black}",
         ".Inner{scale:1 0}",
         "@keyframes gone{from,to{opacity:0}}.Inner{animation:gone 99s}",
     ],
@@ -60,13 +62,27 @@ async def test_generated_text_is_noticed(body_of, selector):
     [
         "document.styleSheets[0].insertRule('.Inner{opacity:0}')",
         "document.styleSheets[1].cssRules[0].style.opacity = 0",
+        "document.styleSheets[0].cssRules[1].style.opacity = 0",
+        "document.styleSheets[0].cssRules[1].style.fontSize = 0",
+        "document.styleSheets[0].cssRules[0].selectorText = '.Inner'",
         "document.querySelector('.Inner').className = 'gone'",
         "s = new CSSStyleSheet(); s.replaceSync('.Inner{opacity:0}'); document.adoptedStyleSheets = [s]",
     ],
 )
 async def test_a_change_of_rules_between_two_captures_is_noticed(body_of, shared_page, site, change):
-    site["/a.css"] = css(".gone{opacity:0}")
+    site["/a.css"] = css(".gone{opacity:0}.Inner{font-size:14px}")
     head = '<link rel=stylesheet href="/a.css"><style>.Inner{margin:0}</style>'
     assert "[hidden" not in await body_of(head + PAGE + FILLER)
     await shared_page.evaluate(f"() => {{{change}}}")
     assert "[hidden: Word]" in (await observe(shared_page)).text
+
+
+@pytest.mark.parametrize(("behind", "hidden"), [("white", True), ("navy", False)])
+async def test_a_frames_text_is_seen_against_the_page_around_it(body_of, behind, hidden):
+    frame = '<iframe srcdoc="<p style=color:white>Word"></iframe>'
+    assert ("[hidden: Word]" in await body_of(f'<div style="background:{behind}">{frame}</div>')) is hidden
+
+
+async def test_white_text_over_a_picture_is_not_hidden(body_of):
+    picture = '<canvas width=300 height=80 style="position:absolute;z-index:-1"></canvas>'
+    assert "[hidden" not in await body_of(f'{picture}<p style="color:white">Word')

@@ -46,7 +46,8 @@ class Reference {
       if (data) this.html.push(" ");
       return;
     }
-    const number = state.shown && state.visible ? this.number({ ...thing, data }, state) : "";
+    const blank = state.inkless && !CHILDLESS.has(state.parent.localName) && isInkless(state.parent, getComputedStyle(state.parent), thing.node ?? state.parent);
+    const number = state.shown && state.visible && !blank ? this.number({ ...thing, data }, state) : "";
     this.html.push(`<ww-text${number}${from && ` from="${from}"`}${state.struck ? ' struck=""' : ""}>${xml(data).replaceAll("\r", " ")}</ww-text>`);
   }
 
@@ -105,8 +106,7 @@ class Reference {
     if (may & VISIBILITY) state.visible = style.visibility === "visible";
     if ((may & STRIKE && style.textDecorationLine.includes("line-through")) || (may & MOVE && isRuledThrough(node, style))) state.struck = true;
     else if (state.struck && !hiddenBy(state.sight) && /^inline-/.test(style.display)) state.struck = false;
-    if (may & INK || state.inkless) state.inkless = isInkless(node, style);
-    if (state.inkless && !node.firstElementChild && !CHILDLESS.has(node.localName)) state.visible = false;
+    if (may & INK) state.inkless = mayLackInk(node, style);
   }
 
   // Text that is drawn but is no text node.

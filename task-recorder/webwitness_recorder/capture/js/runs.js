@@ -4,9 +4,9 @@ const STRUCK = 1;
 const OPENERS = ["", "[struck: ", "[hidden sr-only: ", "[hidden sr-only: [struck: ", "[hidden: "];
 const CLOSERS = ["", "]", "]", "]]", "]"];
 
-function modeOf({ sight, struck }) {
+function modeOf({ sight, struck, inkless }) {
   const hidden = hiddenBy(sight);
-  return hidden & HIDDEN ? HIDDEN : hidden | struck;
+  return inkless || hidden & HIDDEN ? HIDDEN : hidden | struck;
 }
 
 class Block {

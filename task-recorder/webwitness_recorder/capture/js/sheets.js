@@ -10,23 +10,19 @@ const PROPERTY_BITS = new Map(Object.entries({
   "text-decoration-line": STRIKE, "text-transform": CASE, "white-space-collapse": SPACING, cursor: CURSOR,
   color: INK, "-webkit-text-fill-color": INK, "font-size": INK, "vertical-align": RAISE, float: FLOAT,
   "content-visibility": SKIP, "clip-path": MASK, filter: MASK,
-  "background-color": PAINT, "background-image": PAINT, "backdrop-filter": PAINT,
+  "background-color": PAINT | INK, "background-image": PAINT, "backdrop-filter": PAINT,
 }));
 
 // Values that hide no text and add none.
 const HARMLESS = {
-  [INK]: /^(rgb\(|(?!transparent)[a-z-]+$|0?\.[3-9]\d*r?em$|[1-9][\d.]*r?em$|[2-9]\d[\d.]*%$|[2-9][\d.]*p[xt]$|1\d[\d.]*p[xt]$|1\d\d[\d.]*%$)/,
-  [PSEUDO]: /^(""|none)$/,
-  [RAISE]: /^(baseline|middle|top|bottom)$/,
-  [STRIKE]: /^(none|underline)$/,
+  "font-size": /^([a-z-]+|0?\.[3-9]\d*r?em|[1-9][\d.]*r?em|[2-9]\d[\d.]*%|[2-9][\d.]*p[xt]|1\d[\d.]*p[xt]|1\d\d[\d.]*%)$/,
+  content: /^(""|none)$/,
+  "vertical-align": /^(baseline|middle|top|bottom)$/,
+  "text-decoration-line": /^(none|underline)$/,
 };
 
 // An escape or a string, in which no character has a meaning.
 const LITERAL = /\\[0-9a-f]{1,6} ?|\\.|"(?:[^"\\]|\\.)*"/gis;
-
-// Scripts edit the rules of inline sheets, so those are read for each capture. A linked sheet is read once,
-// and again if its number of rules changes.
-const digests = new WeakMap();
 
 // Null for a sheet from another origin. The browser's debugger could read it, but only by fetching it again.
 function rulesOf(sheet) {
@@ -46,7 +42,6 @@ class Digest {
   complete = true;
 
   constructor(rules) {
-    this.count = rules.length;
     this.addRules(rules, null);
   }
 
@@ -123,7 +118,7 @@ function bitsOf(declarations) {
   for (let index = declarations.length; index--; ) {
     const property = declarations[index];
     const bit = PROPERTY_BITS.get(property);
-    if (bit && !HARMLESS[bit]?.test(declarations.getPropertyValue(property))) bits |= bit;
+    if (bit && !HARMLESS[property]?.test(declarations.getPropertyValue(property))) bits |= bit;
   }
   return bits;
 }

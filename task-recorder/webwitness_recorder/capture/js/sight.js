@@ -32,6 +32,7 @@ const meets = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 
 
 // `outer` is what the parent frame does to this one: see `frameSight`.
 function rootSight(outer) {
+  paper = new Paper(outer);
   const viewport = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
   const root = document.documentElement;
   // A right-to-left page scrolls leftwards from its origin.
@@ -56,10 +57,16 @@ function enterSight(element, style, may, inline, sight) {
   if (may & MASK) {
     const masked = /^(inset\((50|100)%\)|inset\([^)]*100%|circle\(0(px|%)|polygon\((0(px|%) 0(px|%),? ?)+\))/.test(style.clipPath);
     if (masked || /opacity\(0\)/.test(style.filter)) sight = { ...sight, faded: sight.faded || hiddenKind(rectOf(element)) };
-    else if (!inline && isFlattened(style)) sight = { ...sight, faded: HIDDEN };
+    else if (isBlurred(style) || (!inline && isFlattened(style))) sight = { ...sight, faded: HIDDEN };
   }
   if (may & OVERFLOW && !inline && style.overflow !== "visible") sight = overflow(element, style, sight);
   return sight;
+}
+
+// Past reading, as a spoiler or the text behind a paywall is.
+function isBlurred(style) {
+  const radius = /blur\(([\d.]+)px/.exec(style.filter)?.[1];
+  return Boolean(radius) && radius >= parseFloat(style.fontSize) / 4;
 }
 
 // Scaled to nothing, as a closed menu often is.
@@ -168,6 +175,7 @@ function frameSight(owner, sight, covers) {
     view: shift(place.shown ?? box),
     zone: place.shown ? "" : place.zone,
     hidden: place.hidden,
+    ground: paper.sureGround(owner, box),
     covers: place.shown ? covers.over(place.shown, owner, sight).map(({ rect, opaque }) => ({ rect: shift(rect), opaque })) : [],
   };
 }

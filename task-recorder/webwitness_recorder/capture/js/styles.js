@@ -4,14 +4,14 @@
 
 // What the browser's own style sheet sets. On any other tag, everything is read.
 const BUILT_IN = new Map([
-  ...("a abbr address article aside b blockquote cite code dd div dl dt em figcaption figure footer form h1 h2 h3 h4 h5 h6 " +
+  ...("abbr address article aside b blockquote cite code dd div dl dt em figcaption figure footer form h1 h2 h3 h4 h5 h6 " +
     "header i kbd li main nav ol p samp section small span strong tbody td th thead time tr tt u ul var").split(" ").map((tag) => [tag, 0]),
-  ["label", CURSOR], ["pre", SPACING], ["table", SPACING], ["button", CASE | CURSOR | INK | PAINT | SPACING], ["br", 0],
+  ["a", INK], ["label", CURSOR], ["pre", SPACING], ["table", SPACING], ["button", CASE | CURSOR | INK | PAINT | SPACING], ["br", 0],
 ]);
 
-// Reading a rule costs about a third of reading everything on an element. A linked sheet is read only once.
-const INLINE_RULES_PER_ELEMENT = 1;
-const LINKED_RULES_PER_ELEMENT = 20;
+// A script may edit any rule unnoticed, so the sheets are read for each capture. Reading a rule costs about a third
+// of reading everything on an element, which is done instead if there are too many.
+const RULES_PER_ELEMENT = 2;
 
 class StyleIndex {
   digests = [];
@@ -20,7 +20,7 @@ class StyleIndex {
   byElement = new Map();
 
   constructor(elementCount) {
-    this.budget = { inline: elementCount * INLINE_RULES_PER_ELEMENT, linked: elementCount * LINKED_RULES_PER_ELEMENT };
+    this.budget = elementCount * RULES_PER_ELEMENT;
     this.complete = [...document.styleSheets, ...document.adoptedStyleSheets].every((sheet) => this.addSheet(sheet));
     if (!this.complete) return;
     try {
@@ -33,13 +33,8 @@ class StyleIndex {
 
   addSheet(sheet) {
     const rules = rulesOf(sheet);
-    if (!rules) return false;
-    let digest = digests.get(sheet);
-    if (digest?.count !== rules.length) {
-      if ((this.budget[sheet.href ? "linked" : "inline"] -= rules.length) < 0) return false;
-      digest = new Digest(rules);
-      if (sheet.href) digests.set(sheet, digest);
-    }
+    if (!rules || (this.budget -= rules.length) < 0) return false;
+    const digest = new Digest(rules);
     this.digests.push(digest);
     return digest.complete && digest.imports.every((rule) => !rule.styleSheet || this.addSheet(rule.styleSheet));
   }

@@ -17,7 +17,7 @@ function enterText(element, style, may, inline, context) {
   let unusual = context.unusual | (may & (CASE | INK));
   if (page.styles.complete) {
     if (may & CASE && style.textTransform === "none") unusual &= ~CASE;
-    if (may & INK && !isInkless(element, style)) unusual &= ~INK;
+    if (may & INK && !mayLackInk(element, style)) unusual &= ~INK;
   }
   const same = invisible === context.invisible && struck === context.struck && spacing === context.spacing && unusual === context.unusual;
   return same ? context : { ...context, invisible, struck, spacing, unusual };
@@ -42,17 +42,6 @@ function isRuledThrough(element, style) {
     const down = (rectOf(element).top + parseFloat(rule.top) + thickness / 2 - text.top) / text.height;
     return across > 0.8 && across < 1.4 && down > 0.3 && down < 0.7;
   });
-}
-
-function isInkless(element, style) {
-  if (parseFloat(style.fontSize) < 1.5) return true;
-  if (element instanceof SVGElement || alphaOf(style.webkitTextFillColor) >= 0.05) return false;
-  if (style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px") return false;
-  // Gradient text is transparent, and shows the background of the element that is clipped to it.
-  for (let node = element; node instanceof Element; node = parentOf(node)) {
-    if (getComputedStyle(node).backgroundClip.includes("text")) return false;
-  }
-  return true;
 }
 
 function putText(data, node, context, out) {
@@ -93,7 +82,7 @@ function putWords(data, node, offset, context, out) {
     const element = isNode ? parentOf(node) : node;
     const style = context.pseudoStyle ?? getComputedStyle(element);
     if (context.unusual & CASE) text = recase(text, style.textTransform, !out.run || out.space);
-    if (context.unusual & INK && isInkless(element, style)) context = { ...context, sight: { ...context.sight, faded: HIDDEN } };
+    if (context.unusual & INK && isInkless(element, style, node)) context = { ...context, inkless: true };
   }
   const starts = !out.run;
   if (!starts && !out.space && isNode && standsApart(out.run, text, node, offset)) out.space = true;
@@ -101,7 +90,7 @@ function putWords(data, node, offset, context, out) {
   if (isNode) out.put(part, context, node, offset, offset + data.length);
   else out.put(part, context, node);
   if (starts && out.indent) [out.run.indent, out.indent] = [out.indent, ""];
-  if (!hiddenBy(context.sight)) out.run.hasText = true;
+  if (!hiddenBy(context.sight) && !context.inkless) out.run.hasText = true;
   out.space = trailing;
 }
 
