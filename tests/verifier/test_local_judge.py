@@ -42,9 +42,9 @@ def test_a_doubtful_state_is_named_and_proves_no_absence():
     assert judged(state, text="Oslo", absent=True).verdict == "unverifiable"
 
 
-def test_a_gap_is_named_in_a_miss():
+def test_a_gap_is_named_in_the_reason():
     result = judged('[gap "picture without a description"]', text="Oslo")
-    assert (result.verdict, "picture without a description" in result.reason) == ("not_met", True)
+    assert (result.verdict, "picture without a description" in result.reason) == ("unverifiable", True)
 
 
 @pytest.mark.parametrize(
@@ -99,3 +99,51 @@ def test_an_optional_criterion_counts_for_the_score_alone_and_an_inapplicable_on
         True,
         0.75,
     )
+
+
+TICKED, CLEARED = '[1 checkbox "Nonstop" checked]', '[1 checkbox "Nonstop" unchecked]'
+
+
+@pytest.mark.parametrize(
+    ("states", "more", "verdict"),
+    [
+        ([TICKED, CLEARED], {}, "not_met"),
+        ([TICKED, CLEARED, "Thanks"], {}, "not_met"),
+        ([CLEARED, TICKED, "Thanks"], {}, "met"),
+        ([TICKED, CLEARED], {"when": "any"}, "met"),
+        ([TICKED, CLEARED], {"absent": True}, "met"),
+        ([TICKED, "[1: Nonstop](/help)"], {}, "met"),
+        ([TICKED, '[1 checkbox "Nonstop alerts" unchecked]'], {}, "met"),
+        ([TICKED, '[1 checkbox "Nonstop (12)" unchecked]'], {}, "not_met"),
+        ([TICKED, None, "Thanks"], {}, "unverifiable"),
+        ([None, TICKED], {}, "met"),
+        (
+            ["[1 link active: Nonstop](/)", "[1: Nonstop](/) [2 link active: All](/)"],
+            {"state": "selected"},
+            "not_met",
+        ),
+        (["[1 button: Nonstop] [2 button: All]"], {"state": "unselected"}, "unverifiable"),
+    ],
+)
+def test_a_control_is_judged_in_the_last_state_that_shows_it(states, more, verdict):
+    check = {"kind": "control", "label": "Nonstop", "state": "checked", **more}
+    assert judged(states, **check).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("body", "check", "verdict"),
+    [
+        ('[gap "canvas"]', {"text": "Oslo"}, "unverifiable"),
+        ('[gap "canvas"]', {"text": "Oslo", "absent": True}, "unverifiable"),
+        ('Flight 88 | [gap "canvas"]', {"text": "$412", "near": "Flight 88"}, "unverifiable"),
+        ('[gap "canvas"]\nFlight 88 | $500', {"text": "$412", "near": "Flight 88"}, "not_met"),
+        ('[gap "canvas"]', {"kind": "control", "label": "To", "value": "Oslo"}, "not_met"),
+        (
+            '[frame] [gap "frame not read: x"]',
+            {"kind": "control", "label": "To", "value": "Oslo"},
+            "unverifiable",
+        ),
+    ],
+)
+def test_a_fact_that_may_be_in_a_gap_is_unverifiable(body, check, verdict):
+    assert judged(body, **check).verdict == verdict

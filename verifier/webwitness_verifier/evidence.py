@@ -1,6 +1,7 @@
 """What a judge is given: the case that both arms share, and one arm's evidence."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Protocol
@@ -47,6 +48,8 @@ class Screenshot:
     path: Path
     data: bytes
     sha256: str
+    painted: bool = False
+    """Whether a secret may have been painted over in it."""
 
 
 class Evidence(Protocol):
@@ -74,6 +77,7 @@ class _StoredEvidence:
     scope: Scope
     hashes: Mapping[int, str]
     paths: Mapping[int, Path]
+    painted: Collection[int]
 
     def read(self, state: int) -> Observation | Screenshot:
         checkpoint()
@@ -82,7 +86,7 @@ class _StoredEvidence:
         if sha256(data) != self.hashes[state]:
             raise InputError(f"{path}: does not match its hash in run.json; it changed during verification")
         if self.arm == "screenshot":
-            return Screenshot(path, data, self.hashes[state])
+            return Screenshot(path, data, self.hashes[state], state in self.painted)
         try:
             observation = Observation(data.decode())
         except UnicodeDecodeError:
@@ -97,4 +101,11 @@ def open_evidence(run: Run, arm: Arm, dom_scope: Scope = "page") -> Evidence:
     for state in hashes:
         run.read(state, name)
     paths = {state: run.path(state, name) for state in hashes}
-    return _StoredEvidence(arm, dom_scope if arm == "dom" else "viewport", hashes, paths)
+    return _StoredEvidence(arm, dom_scope if arm == "dom" else "viewport", hashes, paths, painted_states(run))
+
+
+def painted_states(run: Run) -> set[int]:
+    """A run that marks none may still have some, if its actions held a secret."""
+    marked = {state.index for state in run.states if state.details.get("painted")}
+    had_secret = any(re.search(r"••••|\{\{\w+}}", str(step.action)) for step in run.steps)
+    return marked or {state.index for state in run.states if had_secret}

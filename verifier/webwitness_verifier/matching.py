@@ -10,9 +10,11 @@ from webwitness_verifier.folding import fold, squeeze
 
 Span = tuple[int, int]
 
+# What stands for a secret. Its length says nothing.
+MASK = re.compile("•{4,}")
 CURRENCY = "$¢£¤¥֏؋৳฿៛₠-⃀"
 # Scripts that put no space between words, and Hangul, whose particles attach to them.
-_UNSPACED = re.compile(
+UNSPACED = re.compile(
     "[\u0e00-\u0fff\u1000-\u109f\u1100-\u11ff\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
     "\U00020000-\U0003ffff]"
 )
@@ -37,6 +39,8 @@ class Phrase:
     """For OCR, which drops and invents spaces. A space between two digits still counts."""
     partial: bool = False
     """For a search by hand, which may match a part of a word or a number."""
+    masks: bool = False
+    """Whether a match may take in a mask, as a quote may. A check's may not, since that proves no value."""
 
     def __str__(self) -> str:
         return f'pattern "{self.source}"' if self.regex else f'"{self.source}"'
@@ -48,7 +52,11 @@ class Phrase:
                 self.source if self.regex else re.escape(fold(self.source).text.replace("\n", " ")), text
             )
         pattern = compile_regex(self.source) if self.regex else _compile_text(self.source, self.loose)
-        return _search(pattern, text, words=not self.regex, loose=self.loose)
+        spans = _search(pattern, text, words=not self.regex, loose=self.loose)
+        if self.masks or "••••" not in text:
+            return spans
+        masks = [mask.span() for mask in MASK.finditer(text)]
+        return (span for span in spans if not any(span[0] < end and start < span[1] for start, end in masks))
 
     @property
     def keys(self) -> tuple[bytes, ...]:
@@ -242,4 +250,4 @@ def _case_turns(text: str, index: int) -> bool:
 
 
 def _is_letter(token: str) -> bool:
-    return unicodedata.category(token[0])[0] in "LM" and not _UNSPACED.match(token)
+    return unicodedata.category(token[0])[0] in "LM" and not UNSPACED.match(token)

@@ -165,7 +165,7 @@ def test_a_handoff_writes_every_ready_request_at_once(bench, profile, rounds):
             (folder / "reply.json").write_text(
                 json.dumps(stand_in(SimpleNamespace(text=text, schema=json.loads(schema))))
             )
-    assert (counts, bench.arm()["outcome"], bench.arm("screenshot")["outcome"]) == (rounds, True, True)
+    assert (counts, bench.arm()["outcome"], bench.arm("screenshot")["outcome"]) == (rounds, True, None)
 
 
 def test_a_handoff_says_what_waits_and_which_reply_is_wrong(bench):
@@ -179,7 +179,7 @@ def test_a_handoff_says_what_waits_and_which_reply_is_wrong(bench):
 
 @pytest.mark.parametrize("judge", JUDGES)
 def test_the_answer_only_judge_needs_no_rubric_and_sees_no_page(bench, judge):
-    write_run(Path("runs/silent"), bench.fares, None, status="error", error="412 Precondition Failed")
+    write_run(Path("runs/silent"), bench.fares, None, status="max_steps")
     bench.write(name="wrong", answer="$380")
     bench.replies["score"] = lambda seen: 100 if "$412" in seen.text else 0
     result = bench.verify("--answer-only", judge=judge, rubrics=())
@@ -191,7 +191,12 @@ def test_the_answer_only_judge_needs_no_rubric_and_sees_no_page(bench, judge):
     stored = [read_result(path, "answer_only") for path in sorted(Path("results").glob("*/answer_only.json"))]
     assert [(row["score"], row["page_evidence"]) for row in stored] == [(100, False), (0, False), (0, False)]
     summary = bench.summary("--answer-only", judge=judge, rubrics=())
-    assert (summary["totals"]["pass"], set(summary["work"].values())) == (1, {"reused"})
+    assert (summary["totals"]["plausible"], set(summary["work"].values())) == (1, {"reused"})
+    assert ("plausible" in result.stdout, "pass" in result.stdout, stored[0]["outcome"]) == (
+        True,
+        False,
+        None,
+    )
 
 
 def test_an_answer_only_score_between_0_and_100_is_an_error(bench):

@@ -34,7 +34,7 @@ def scored(*rows, holds=(), findings=CLEAN, checks=(), **more):
         (score("c", 4, "quoted"), CLEAN, "met", 4),
         (score("c", 1, "quoted"), CLEAN, "partial", 1),
         (score("c", 0, "quoted"), CLEAN, "not_met", 0),
-        (score("c", 4, "picture"), CLEAN, "met", 4),
+        (score("c", 4, "picture"), CLEAN, "unverifiable", 0),
         (score("c", 4, "quoted"), DOUBTED, "met", 4),
         (score("c", 4), CLEAN, "unverifiable", 0),
         (score("c", 4, "unquoted"), CLEAN, "unverifiable", 0),

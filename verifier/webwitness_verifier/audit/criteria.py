@@ -12,6 +12,7 @@ from webwitness_verifier.audit.states import StoredState
 from webwitness_verifier.audit.traces import Trace, trace_facts
 from webwitness_verifier.evidence import ARMS, Arm, Scope
 from webwitness_verifier.local.sightings import excerpt
+from webwitness_verifier.masks import may_hide
 from webwitness_verifier.results import Json, was_shown
 from webwitness_verifier.rubrics import Check, Criterion, Rubric
 
@@ -58,9 +59,9 @@ class RunAudit:
             check for row in self.rubric.criteria for check in self._checks(row) if check.kind != "answer"
         ]
         read = {
-            Check(**result["check"]): result["citations"] if result["found"] else ()
-            for row in self.arms["screenshot"]["criteria"]
-            for result in (*row["checks"], *row["condition_checks"])
+            check: result["citations"] if result["found"] else ()
+            for criterion in self.rubric.criteria
+            for check, result in _check_results(criterion, self._judged(criterion, "screenshot")).items()
         }
         selective = any(
             result.get("left_out_lines") or any(row.get("left_out_states") for row in result["criteria"])
@@ -99,6 +100,16 @@ class RunAudit:
     def _from_checks(self, criterion: Criterion, name: Format) -> Holding:
         checks, verdict = self._deciding(criterion)
         held = [holding(self._traces[check], name) for check in checks if check.kind != "answer"]
+        answer = self.run.final_answer or ""
+        held += [
+            Holding(
+                "undetermined", None, f"Cannot trace {check}: a mask over a secret may hide it in the answer."
+            )
+            for check in checks
+            if check.kind == "answer"
+            and not self._is_there(check)
+            and may_hide(answer, check.phrase(), aimed=True)
+        ]
         result = combined(held) if held else self._from_answer(checks[0])
         if verdict == "not_applicable" and result.finding != "undetermined":
             return replace(result, reason=f"The condition does not hold. {result.reason}")
@@ -159,10 +170,8 @@ class RunAudit:
             return self._quoted_finding(criterion, arm, held, judged)
         checks, verdict = self._deciding(criterion)
         if judged["checks"]:
-            found = {
-                Check(**row["check"]): row["found"] for row in judged["checks"] + judged["condition_checks"]
-            }
-            wrong = [check for check in checks if found.get(check) is not self._is_there(check)]
+            results = _check_results(criterion, judged)
+            wrong = [check for check in checks if not self._follows(check, results[check], arm)]
         else:
             excused = (
                 judged["verdict"] == "not_applicable"
@@ -174,6 +183,12 @@ class RunAudit:
         if not wrong:
             return replace(held, finding="used")
         return self._missed(criterion, arm, held, wrong, judged)
+
+    def _follows(self, check: Check, result: Json, arm: Arm) -> bool:
+        if result["found"] is None and arm == "dom" and check.kind != "answer" and not self._is_there(check):
+            # The text alone cannot rule out what a picture holds, and the judge is right to say so.
+            return any(StoredState(self.run, row["state"]).has_gaps for row in result["citations"])
+        return result["found"] is self._is_there(check)
 
     def _quoted_finding(self, criterion: Criterion, arm: Arm, held: Holding, judged: Json) -> Holding:
         own, others = self._quotes(criterion, arm), self._quoted(criterion, _other(arm))
@@ -217,6 +232,16 @@ class RunAudit:
             return True
         pixels = StoredState(self.run, state).pixels
         return not all(pixels.reads_at(row["quote"], row["box"]) for row in citations)
+
+
+def _check_results(criterion: Criterion, judged: Json | None) -> dict[Check, Json]:
+    """By position, since a stored check has the defaults of the release that judged it."""
+    if judged is None:
+        return {}
+    return {
+        **dict(zip(criterion.evidence, judged["checks"], strict=False)),
+        **dict(zip(criterion.condition_evidence, judged["condition_checks"], strict=False)),
+    }
 
 
 def _arm(name: Format) -> Arm:

@@ -43,6 +43,8 @@ def holding(trace: Trace, format: Format) -> Holding:
     if trace.doubts or trace.unread:
         return _undetermined(trace)
     nowhere = "The final state does not have" if check.when == "final" else "No state has"
+    if check.when == "last" and trace.states:
+        nowhere = f"State {max(trace.states)}, the last that shows the control, does not have"
     if not check.absent:
         return Holding("absent", None, f"{nowhere} {check}.")
     if check.kind == "url" and format == "screenshot":

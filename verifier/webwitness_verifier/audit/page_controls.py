@@ -49,6 +49,17 @@ class UndecidedError(Exception):
 
 def control_spots(page: Reference, check: Check) -> list[list[Spot]]:
     """For each control that satisfies the check: its state or value, its label and its anchor."""
+    chosen = chosen_controls(page, check)
+    answers = {control.holds(check) for control, _ in chosen}
+    if None in answers:
+        raise UndecidedError("the field's value is masked")
+    if len(answers) > 1:
+        raise UndecidedError("several controls fit that label and differ")
+    return [[*_spots(page, control, check), *anchor] for control, anchor in chosen if answers == {True}]
+
+
+def chosen_controls(page: Reference, check: Check) -> list[tuple[Control[Labelled], list[Spot]]]:
+    """The controls that the check names, each with its anchor."""
     controls = [
         Control(
             (element, passage),
@@ -62,17 +73,9 @@ def control_spots(page: Reference, check: Check) -> list[list[Spot]]:
         # A header that is a link, to sort by, still heads its column's fields.
         for element in dict.fromkeys([*(named or _beside(page, passage)), *_under(page, passage)])
     ]
-    chosen = (
-        list(_near(page, controls, check))
-        if check.near
-        else [(one, []) for one in meant(best_fitting(controls, check), check)]
-    )
-    answers = {control.holds(check) for control, _ in chosen}
-    if None in answers:
-        raise UndecidedError("the field's value is masked")
-    if len(answers) > 1:
-        raise UndecidedError("several controls fit that label and differ")
-    return [[*_spots(page, control, check), *anchor] for control, anchor in chosen if answers == {True}]
+    if check.near:
+        return list(_near(page, controls, check))
+    return [(one, []) for one in meant(best_fitting(controls, check), check)]
 
 
 def _near(

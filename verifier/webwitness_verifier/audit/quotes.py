@@ -51,7 +51,7 @@ def checks_of(citation: Json) -> list[Check]:
 def _control(mark: Mark) -> Check | None:
     state, value = next((flag for flag in _STATES if flag in mark.flags), None), next(iter(mark.values), None)
     return (
-        Check("control", label=mark.labels[0], state=state, value=value)
+        Check("control", label=mark.labels[0], state=state, value=value, when="any")
         if mark.labels and (state or value)
         else None
     )

@@ -33,6 +33,7 @@ _NAMED_BY_PLACEHOLDER = etree.XPath(
 # A list box draws the options that are not chosen too.
 _LISTED_OPTIONS = etree.XPath("//select[@n][@multiple or @size > 1]//option[not(@selected or @ww-hidden)]")
 _BIG_ENOUGH_FOR_TEXT = 24
+_WIDE_ENOUGH_FOR_A_WORD = 32
 
 
 @dataclass(frozen=True)
@@ -138,6 +139,15 @@ class Reference:
             box = self.drawn(element).box
             opaque = element.tag != "ww-frame" or element.get("ww-failed") is not None
             if opaque and box and box.width >= _BIG_ENOUGH_FOR_TEXT and box.overlap(self.layout.screen):
+                yield element, box
+
+    def textless_pictures(self) -> Iterator[tuple[Element, Box]]:
+        """Pictures anywhere on the page that have room for a word, and whose text no file holds."""
+        for element in self.root.iter(*PICTURES):
+            drawn = self.drawn(element)
+            box = drawn.box if drawn.sight not in ("hidden", "not_drawn") else None
+            holds_text = element.tag == "svg" or element.find("ww-text[@from='canvas']") is not None
+            if box and min(box.width, 3 * box.height) >= _WIDE_ENOUGH_FOR_A_WORD and not holds_text:
                 yield element, box
 
     def unread_frames(self) -> list[Element]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,15 +13,17 @@ from webwitness.observation import Observation
 from webwitness.runs import Run, StateFile
 from webwitness.views import viewport_view
 from webwitness_verifier.audit.layout import IN_SIGHT, SIGHTS, Layout, together
-from webwitness_verifier.audit.page_controls import UndecidedError
+from webwitness_verifier.audit.page_controls import UndecidedError, chosen_controls
 from webwitness_verifier.audit.page_facts import Occurrence, closest_words, occurrences, phrases_of, spots
 from webwitness_verifier.audit.reference import Reference, Spot
-from webwitness_verifier.evidence import Scope, Screenshot
+from webwitness_verifier.evidence import Scope, Screenshot, painted_states
 from webwitness_verifier.folding import squeeze
+from webwitness_verifier.local.dom_controls import subject_of
+from webwitness_verifier.local.dom_masks import has_masks
 from webwitness_verifier.local.dom_reading import DomReading, event_text, in_one_line
 from webwitness_verifier.local.dom_scopes import without_markup
 from webwitness_verifier.local.screenshot_reading import ScreenshotReading
-from webwitness_verifier.local.sightings import Sighting, excerpt
+from webwitness_verifier.local.sightings import Sighting, Subject, excerpt
 from webwitness_verifier.pixels.screen import Box
 from webwitness_verifier.results import Json
 from webwitness_verifier.rubrics import Check
@@ -72,7 +74,8 @@ class StoredState:
     def pixels(self) -> ScreenshotReading:
         name: StateFile = "screenshot.png"
         data, digest = self._run.read(self.index, name), self._run.hash(self.index, name)
-        return ScreenshotReading(self.index, Screenshot(self._run.path(self.index, name), data, digest or ""))
+        path, painted = self._run.path(self.index, name), self.index in painted_states(self._run)
+        return ScreenshotReading(self.index, Screenshot(path, data, digest or "", painted))
 
     @contextmanager
     def page(self) -> Iterator[Reference]:
@@ -115,9 +118,41 @@ class StoredState:
             return framed or any(page.layout.is_near_the_screen(int(number)) for number in numbers if number)
 
     def in_dom(self, check: Check) -> Sighting:
-        if self.dom is None or not (check.kind == "url" or _may_hold(self.words, check)):
+        if self.dom is None or not (check.kind == "url" or self._is_masked or _may_hold(self.words, check)):
             return Sighting(False)
         return self.dom.look(check)
+
+    def control(self, check: Check) -> tuple[Subject | None, bool]:
+        """Whether the page shows the control that a check names, and whether that satisfies the check."""
+        with suppress(UndecidedError), self.page() as page:
+            if controls := [control for control, _ in chosen_controls(page, check)]:
+                return subject_of(controls, check), all(control.holds(check) for control in controls)
+        if self.dom is None and isinstance(self._page, str):
+            return Subject(), False
+        sighting = self.in_dom(check)
+        return sighting.subject, bool(sighting.found)
+
+    def pictures(self) -> Iterator[tuple[object, bool]]:
+        """Each picture that may hold text: what it is known by in any state, and whether OCR saw it all."""
+        with self.page() as page:
+            for element, box in page.textless_pictures():
+                whole = (
+                    page.drawn(element).sight in IN_SIGHT
+                    and page.layout.screen.union(box) == page.layout.screen
+                )
+                yield (self.url, *page.layout.place(box)["box"]), whole and self.has("screenshot.png")
+        # Only the observation knows of pictures in backgrounds, and of rows that a list has not loaded.
+        for number, (line, gap) in enumerate(self.dom.gap_lines if self.dom else ()):
+            if "frame" not in gap:
+                yield (self.url, number), line.zone == "screen" and "scrolling" not in gap
+
+    @property
+    def has_gaps(self) -> bool:
+        return bool(self.dom and self.dom.gaps)
+
+    @cached_property
+    def _is_masked(self) -> bool:
+        return self.dom is not None and has_masks(self.dom.observation.text)
 
     def in_viewport(self, check: Check, cited: Sequence[Json]) -> bool:
         """Whether the observation's lines on screen hold the fact. `cited` are lines that are known to."""

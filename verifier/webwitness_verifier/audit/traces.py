@@ -1,6 +1,7 @@
 """Following facts through a run's states: where the page had them, and which format kept them."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -9,8 +10,8 @@ from webwitness_verifier.audit.layout import IN_SIGHT
 from webwitness_verifier.audit.page_controls import UndecidedError
 from webwitness_verifier.audit.states import Appearance, StoredState
 from webwitness_verifier.folding import squeeze
-from webwitness_verifier.local.dom_reading import Place, in_address
-from webwitness_verifier.local.sightings import excerpt
+from webwitness_verifier.local.dom_reading import Place, in_address, masked_in_address
+from webwitness_verifier.local.sightings import Subject, excerpt, showing
 from webwitness_verifier.pixels.screen import Box
 from webwitness_verifier.results import Json
 from webwitness_verifier.rubrics import Check
@@ -41,6 +42,8 @@ class Trace:
     """Why some state cannot say whether it had the fact."""
     unread: str | None = None
     """A part of some page that nothing recorded. It matters only if the fact is nowhere else."""
+    states: Sequence[int] = ()
+    """The only states that count, if a control is judged as it was left and some state shows it."""
 
     @property
     def existed(self) -> bool:
@@ -48,7 +51,8 @@ class Trace:
 
     def wants(self, state: int, last: int) -> bool:
         settled = self.on_screen and self.in_dom and self.in_viewport and not self.exhaustive
-        return not settled and (self.check.when == "any" or state == last)
+        counts = state == last if self.check.when == "final" else not self.states or state in self.states
+        return counts and not settled
 
 
 def trace_facts(
@@ -58,6 +62,7 @@ def trace_facts(
     traces = {check: Trace(check, exhaustive) for check in checks}
     last = len(run.states) - 1
     pictured = set()
+    _narrow_to_last_shown(run, [trace for check, trace in traces.items() if check.when == "last"])
     # One state at a time, so that a long run of large pages needs no more memory than a short one.
     for index in reversed(range(len(run.states))):
         state = StoredState(run, index)
@@ -76,13 +81,53 @@ def trace_facts(
             # A fact that is nowhere in the page may be in a background picture, which has no box.
             elif (index in pictured or not trace.existed) and (sighting := state.pixels.look(check)).found:
                 _weigh_ocr(trace, state, [citation.to_json() for citation in sighting.citations])
+            # Where there is an observation, it has said what the masks may hide.
+            if not (state.dom or trace.existed) and (sighting := state.pixels.look(check)).masked:
+                trace.doubts.append(sighting.note)
+    _note_unread_pictures(run, [trace for check, trace in traces.items() if check.kind in ("text", "cell")])
     return traces
+
+
+def _narrow_to_last_shown(run: Run, traces: Sequence[Trace]) -> None:
+    """The last state that shows a control counts, and those before it in which it already stood so."""
+    subjects: dict[Check, dict[int, Subject | None]] = {trace.check: {} for trace in traces}
+    holds: dict[tuple[Check, int], bool] = {}
+    waiting = list(subjects)
+    for index in reversed(range(len(run.states))):
+        state = StoredState(run, index)
+        for check in list(waiting):
+            subject, holds[check, index] = state.control(check)
+            subjects[check][index] = subject
+            if subject and subject.is_best and not holds[check, index]:
+                waiting.remove(check)
+    for trace in traces:
+        states = showing(subjects[trace.check])
+        kept = next((at for at, index in enumerate(states) if not holds[trace.check, index]), len(states))
+        trace.states = states[: max(kept, 1)]
+
+
+def _note_unread_pictures(run: Run, traces: Sequence[Trace]) -> None:
+    """A fact that is nowhere else may be in a picture that no screenshot shows whole."""
+    missing = [trace for trace in traces if not (trace.existed or trace.doubts or trace.unread)]
+    read: set[object] = set()
+    unread: dict[object, int] = {}
+    for index in range(len(run.states) if missing else 0):
+        with suppress(UndecidedError):
+            for picture, seen in StoredState(run, index).pictures():
+                read |= {picture} if seen else set()
+                unread[picture] = index
+    states = [index for picture, index in unread.items() if picture not in read]
+    for trace in missing:
+        if states and trace.wants(max(states), len(run.states) - 1):
+            trace.unread = f"state {max(states)} has a picture or a part that no screenshot shows whole"
 
 
 def _visit_address(trace: Trace, state: StoredState) -> None:
     url = state.url
     if url is None:
         trace.doubts.append(f"the address of state {state.index} was not recorded")
+    elif masked_in_address(url, trace.check.phrase()):
+        trace.doubts.append(f"a mask over a secret may hide it in the address of state {state.index}")
     elif in_address(url, trace.check.phrase()):
         sighting = state.in_dom(trace.check)
         citation = {"state": state.index, "source": "url", "quote": excerpt(url), "origin": "run"}
@@ -121,7 +166,17 @@ def _look_closely(trace: Trace, state: StoredState) -> None:
         if sighting.found:
             trace.in_dom[state.index] = _dom_citations(state, check, sighting.citations, appearance)
         elif sighting.found is None and appearance is None:
+            # What a gap holds, the reference HTML and OCR may know.
+            trace.doubts += [] if sighting.gap else [sighting.note]
+        elif (
+            sighting.found is None
+            and check.state == "unselected"
+            and sighting.subject
+            and not sighting.subject.can_hold
+        ):
+            # The reference HTML has no colours either.
             trace.doubts.append(sighting.note)
+            return
         elif appearance and state.dom:
             _unless_undecided(trace, lambda: _explain_dom_miss(trace, state, appearance))
     if appearance:

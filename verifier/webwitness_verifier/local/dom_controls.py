@@ -7,14 +7,17 @@ from typing import Generic, TypeVar
 
 from webwitness.marks import Mark, Parts, plain_text, walk_marks
 from webwitness.observation import Line
+from webwitness_verifier.folding import fold
 from webwitness_verifier.local.dom_tables import Row
-from webwitness_verifier.local.sightings import quoted
-from webwitness_verifier.matching import Phrase, bare_label
+from webwitness_verifier.local.sightings import Subject, quoted
+from webwitness_verifier.masks import may_hide
+from webwitness_verifier.matching import MASK, Phrase, bare_label
 from webwitness_verifier.rubrics import Check
 
 T = TypeVar("T")
 
 _FIELDS = ("textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider")
+_CHOICES = {"selected", "unselected", "current", "pressed", "unpressed", "checked", "unchecked"}
 # A control that shows one state of a family can show the others.
 _FAMILIES = (
     {"checked", "unchecked", "mixed"},
@@ -49,7 +52,9 @@ class Control(Generic[T]):
         if "masked" in self.mark.flags:
             return False if check.value == "" else None
         phrase = check.phrase()
-        return any(phrase.find(value) if phrase.regex else phrase.equals(value) for value in self.values)
+        if any(phrase.find(value) if phrase.regex else phrase.equals(value) for value in self.values):
+            return True
+        return None if check.value != "" and any(_may_be(value, phrase) for value in self.values) else False
 
     def describe(self, check: Check) -> str:
         facts = [flag for flag in self.mark.flags if flag != "focused"] if check.state else []
@@ -101,6 +106,36 @@ def meant(controls: Sequence[Control[T]], check: Check) -> Sequence[Control[T]]:
     is_name = any(map(str.isalpha, check.value or ""))
     named = [one for one in controls if is_name and one.names_row and one.holds(check)]
     return named or controls
+
+
+def subject_of(controls: Sequence[Control[T]], check: Check) -> Subject | None:
+    if not controls:
+        return None
+    first = controls[0]
+    # A count beside a label, as in `Nonstop (12)`, comes and goes.
+    exact = _letters(check.label or "") in map(_letters, first.labels)
+    return Subject(first.mark.kind, _can_hold(first.mark, check), exact)
+
+
+def may_be_colour(control: Control[Line], check: Check, lines: Iterable[Line]) -> bool:
+    """Whether the page may show by its looks alone which button or link is chosen, since it marks none."""
+    kind = control.mark.kind
+    if check.state not in _CHOICES or kind not in ("link", "button", "clickable"):
+        return False
+    marks = (mark for line in lines for mark in line.marks() if mark.kind == kind)
+    return all(_CHOICES.isdisjoint(_flags(mark)) for mark in marks)
+
+
+def _letters(label: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", fold(label).text)
+
+
+def _may_be(value: str, phrase: Phrase) -> bool:
+    """Whether a value with a mask in it could be the phrase."""
+    if phrase.regex or not MASK.search(value):
+        return may_hide(value, phrase, aimed=True)
+    shape = ".+".join(map(re.escape, MASK.split(fold(value).text)))
+    return re.fullmatch(shape, fold(phrase.source).text, re.DOTALL) is not None
 
 
 def _names_row(mark: Mark, line: Line) -> bool:

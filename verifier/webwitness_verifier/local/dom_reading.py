@@ -9,11 +9,13 @@ from urllib.parse import unquote, unquote_plus
 
 from webwitness.marks import Mark, Parts, plain_text, render_parts
 from webwitness.observation import Line, Observation
-from webwitness_verifier.local.dom_controls import Control, find_controls, meant
+from webwitness_verifier.local.dom_controls import Control, find_controls, may_be_colour, meant, subject_of
+from webwitness_verifier.local.dom_masks import filled, has_masks
 from webwitness_verifier.local.dom_scopes import DomPage, DomPassage
 from webwitness_verifier.local.dom_tables import find_cells
 from webwitness_verifier.local.nearness import Scope, look_near, neighbours, pieces
-from webwitness_verifier.local.sightings import Sighting, excerpt, quoted
+from webwitness_verifier.local.sightings import Sighting, Subject, excerpt, quoted
+from webwitness_verifier.masks import fillings, may_hide, names_of
 from webwitness_verifier.matching import Phrase, Span, bare_label
 from webwitness_verifier.rubrics import Check
 from webwitness_verifier.verdicts import Citation
@@ -33,13 +35,59 @@ class DomReading:
     def look(self, check: Check) -> Sighting:
         if check.kind == "url":
             return self._url(check.phrase())
-        looks = {"text": self._text, "cell": self._cell, "control": self._control}
-        sighting = looks[check.kind](check)
-        if check.kind != "text" and sighting.found is False and not sighting.citations and self._is_imported:
-            return Sighting(
-                None, note=f"the imported text of state {self._state} may not mark every {check.kind}"
-            )
-        return replace(sighting, doubt=self._doubt) if sighting.found is False else sighting
+        sighting = self._look(check)
+        if sighting.found is not False:
+            return sighting
+        if check.kind != "text" and not sighting.citations and self._is_imported:
+            note = f"the imported text of state {self._state} may not mark every {check.kind}"
+            named = check.label and self.page.candidates(Phrase(bare_label(check.label)))
+            return Sighting(None, note=note, subject=Subject() if named else None)
+        return self._masked(check) or self._unread(check, sighting) or replace(sighting, doubt=self._doubt)
+
+    def _look(self, check: Check) -> Sighting:
+        return {"text": self._text, "cell": self._cell, "control": self._control}[check.kind](check)
+
+    def _masked(self, check: Check) -> Sighting | None:
+        """Could the check hold, were the masks lifted?"""
+        if not has_masks(self.observation.text):
+            return None
+        names = names_of(check)
+        unseen = [field for field, name in names.items() if not self._anywhere(Phrase(name)).found]
+        for guess, phrases in fillings(check, unseen):
+            observation = filled(self.observation, guess, phrases)
+            if (
+                observation
+                and (sighting := DomReading(self._state, observation)._look(guess)).found is not False
+            ):
+                cited = {citation.line for citation in sighting.citations}
+                lines = (
+                    line for line in self.observation.lines if line.number in cited and has_masks(line.raw)
+                )
+                citation = next((self._quote(line, "••••") for line in lines), self.whole())
+                return Sighting.behind_mask(citation, sighting.subject)
+        return None
+
+    def _unread(self, check: Check, miss: Sighting) -> Sighting | None:
+        """Could a gap hold the fact? If the fact's place was found, only a gap in that place could."""
+        quotes = [citation.quote or "" for citation in miss.citations]
+        for line, gap in self.gap_lines:
+            # Pictures hold text, but no controls.
+            if check.kind == "control" and (quotes or not re.search("frame|scrolling", gap)):
+                continue
+            if not quotes or "scrolling" in gap or any(self._is_beside(line, quote) for quote in quotes):
+                note = f"state {self._state} has a part that could not be read ({gap})"
+                return Sighting(None, (self._quote(line, "[gap"),), note, gap=True)
+        return None
+
+    def _is_beside(self, gap: Line, quote: str) -> bool:
+        """Whether the quoted line is the gap's own, or of its card, or the heading just over it."""
+        return any(
+            line is gap
+            or (line.groups and line.groups == gap.groups and not line.marker.startswith("|"))
+            or (line.marker.startswith("#") and line.number == gap.number - 1)
+            for line in self.observation.lines
+            if quote in line.content
+        )
 
     def places(self, check: Check) -> Iterator[Place]:
         """Every line that satisfies a `text` check by itself or with its anchor."""
@@ -58,11 +106,7 @@ class DomReading:
         return Citation(self._state, source, excerpt(first) or "(empty)", line=1)
 
     def caveats(self) -> list[str]:
-        caveats = [f"the warning {quoted(warning)}" for warning in self.observation.warnings]
-        if gaps := self.gaps:
-            count = "a gap" if len(gaps) == 1 else f"{len(gaps)} gaps"
-            caveats.append(f"{count} that could not be read ({', '.join(list(dict.fromkeys(gaps))[:2])})")
-        return caveats
+        return [f"the warning {quoted(warning)}" for warning in self.observation.warnings]
 
     @property
     def _is_imported(self) -> bool:
@@ -73,18 +117,24 @@ class DomReading:
         return DomPage(self.observation)
 
     @cached_property
-    def gaps(self) -> list[str]:
+    def gap_lines(self) -> list[tuple[Line, str]]:
+        """Each gap that may hold something. A frame that failed to load showed nothing."""
         lines = (line for line in self.observation.lines if "[gap" in line.content)
-        return [mark.name or "unnamed" for line in lines for mark in line.marks() if mark.kind == "gap"]
+        gaps = (
+            (line, mark.name or "unnamed") for line in lines for mark in line.marks() if mark.kind == "gap"
+        )
+        return [(line, gap) for line, gap in gaps if gap != "frame failed to load"]
+
+    @property
+    def gaps(self) -> list[str]:
+        return [gap for _, gap in self.gap_lines]
 
     @cached_property
     def _doubt(self) -> str:
-        """Pictures without a description are on most pages, so they are only mentioned."""
         if warnings := self.observation.warnings:
             return f"state {self._state} has the warning {quoted(warnings[0])}"
-        if frames := [gap for gap in self.gaps if "frame" in gap]:
-            return f"state {self._state} has the gap {quoted(frames[0])}"
-        return ""
+        failed = '[gap "frame failed to load"]' in self.observation.text
+        return f"a frame failed to load in state {self._state}" if failed else ""
 
     def _candidates(self, check: Check) -> list[DomPassage]:
         return self.page.candidates(check.phrase(), *([Phrase(check.near)] if check.near else []))
@@ -99,6 +149,8 @@ class DomReading:
 
     def _url(self, phrase: Phrase) -> Sighting:
         for url, citation in self._header("url"):
+            if masked_in_address(url, phrase):
+                return Sighting.behind_mask(citation)
             return Sighting(
                 in_address(url, phrase), (citation,), f"the address is {quoted(url, (len(url), len(url)))}"
             )
@@ -168,10 +220,18 @@ class DomReading:
             return Sighting(False, note=f"no control has that label{' there' if check.near else ''}")
         answers = [control.holds(check) for control in controls]
         citations = tuple(self._cite_mark(control.source, control.mark) for control in controls[:3])
+        subject = subject_of(controls, check)
+        if set(answers) == {None}:
+            return Sighting.behind_mask(citations[0], subject)
         if len(set(answers)) > 1:
             note = f"in state {self._state}, {len(controls)} controls fit that label and differ; add `near`"
-            return Sighting(None, citations, note)
-        return Sighting(answers[0], citations[:1], controls[0].describe(check))
+            return Sighting(None, citations, note, subject=subject)
+        if may_be_colour(controls[0], check, self.observation.lines):
+            note = (
+                f"state {self._state} marks no {controls[0].mark.kind} as chosen, and may show that by colour"
+            )
+            return Sighting(None, citations[:1], note, subject=subject)
+        return Sighting(answers[0], citations[:1], controls[0].describe(check), subject=subject)
 
     def _controls(self, check: Check) -> list[Control[Line]]:
         label = Phrase(bare_label(check.label or ""))
@@ -207,7 +267,14 @@ def in_address(url: str, phrase: Phrase) -> bool:
     # In a path, `_` beside a number parts a name from its id: `/blue-mug_28/`.
     path = re.split(r"[?#]", unquote(url))[0]
     parted = re.sub(r"(?<=[^\W\d])_(?=\d)|(?<=\d)_(?=[^\W\d])", "/", path)
-    return any(phrase.find(form) for form in (url, unquote(url), unquote_plus(url), parted))
+    # An encoded mask is a mask too.
+    plain = re.sub("(?i)%E2%80%A2", "•", url)
+    return any(phrase.find(form) for form in (plain, unquote(url), unquote_plus(url), parted))
+
+
+def masked_in_address(url: str, phrase: Phrase) -> bool:
+    forms = (unquote(url), unquote_plus(url))
+    return not in_address(url, phrase) and any(may_hide(form, phrase, address=True) for form in forms)
 
 
 def in_one_line(text: str, check: Check) -> bool:

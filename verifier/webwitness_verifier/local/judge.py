@@ -1,13 +1,15 @@
 """From sightings in single states to verdicts. Both arms go through this same code."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib.metadata import version
 
 from webwitness.observation import Observation
 from webwitness_verifier.evidence import Arm, Case, Evidence
 from webwitness_verifier.local.dom_reading import DomReading
 from webwitness_verifier.local.screenshot_reading import ScreenshotReading
-from webwitness_verifier.local.sightings import Reading, Sighting, excerpt, quoted
+from webwitness_verifier.local.sightings import Reading, Sighting, Subject, excerpt, quoted, showing
+from webwitness_verifier.masks import may_hide
 from webwitness_verifier.pixels.ocr import engine_version
 from webwitness_verifier.rubrics import Check, Criterion, Rubric
 from webwitness_verifier.verdicts import (
@@ -20,7 +22,8 @@ from webwitness_verifier.verdicts import (
 )
 
 # Raise this with any change that can alter a verdict, so that stored results are not reused.
-_RULES_VERSION = 5
+_RULES_VERSION = 6
+_SAME_PLACE = 4
 
 Seen = dict[int, Sighting]
 
@@ -37,6 +40,21 @@ class LocalJudge:
         survey = _Survey(case, evidence, checks)
         results = tuple(_criterion(criterion, survey) for criterion in rubric.criteria)
         return Judgement("scored", results, outcome_of(rubric, results), usage={"states_read": survey.read})
+
+
+def behind_masks(
+    case: Case, rubric: Rubric, evidence: Evidence, verdicts: Sequence[CriterionResult]
+) -> dict[str, str]:
+    """By id, another judge's verdicts that a mask leaves open, and why."""
+    survey = _Survey(case, evidence, {check for row in rubric.criteria for check in row.evidence})
+    reasons = {}
+    for criterion, given in zip(rubric.criteria, verdicts, strict=True):
+        results = [survey.result(check) for check in criterion.evidence]
+        masked = [result.reason for result in results if survey.is_masked(result)]
+        fails_anyway = given.verdict != "met" and any(result.verdict == "not_met" for result in results)
+        if masked and not fails_anyway and given.verdict != "not_applicable":
+            reasons[criterion.id] = " ".join(masked)
+    return reasons
 
 
 class _Survey:
@@ -60,11 +78,18 @@ class _Survey:
                 self.read += 1
                 self._caveats[state] = reading.caveats()
             for check in waiting:
-                unrecorded = Sighting(None, note=f"state {state} was not recorded in this format")
+                unrecorded = Sighting(
+                    None, note=f"state {state} was not recorded in this format", subject=Subject()
+                )
                 self._seen[check][state] = reading.look(check) if reading else unrecorded
-            waiting = [
-                check for check in waiting if check.when == "any" and not self._seen[check][state].found
-            ]
+            waiting = [check for check in waiting if _is_open(check, self._seen[check][state])]
+        for check, seen in self._seen.items():
+            if check.when == "last":
+                self._seen[check] = _last_shown(seen)
+
+    def is_masked(self, result: CheckResult) -> bool:
+        seen = self._seen.get(result.check, {}).values()
+        return result.found is None and (result.check.kind == "answer" or any(one.masked for one in seen))
 
     def result(self, check: Check) -> CheckResult:
         if check.kind == "answer":
@@ -75,7 +100,7 @@ class _Survey:
                 wrongly = ", where it should be absent" if check.absent else ""
                 reason = f"Found {check} in state {state}{wrongly}.{self._warnings(state)}"
                 return _result(check, True, reason, sighting.citations)
-        for sighting in seen.values():
+        for sighting in sorted(seen.values(), key=lambda sighting: not sighting.masked):
             if sighting.found is None:
                 return self._unsure(check, sighting.note, sighting)
         for sighting in seen.values():
@@ -101,6 +126,10 @@ class _Survey:
             return _result(check, False, f"The run gave no answer{ending}.", (self.last_state,))
         span = check.phrase().find(answer)
         citation = Citation(self._case.state_count - 1, "answer", excerpt(answer, span or (0, 0)))
+        if span is None and may_hide(answer, check.phrase(), aimed=True):
+            return self._unsure(
+                check, "a mask over a secret may hide it in the answer", Sighting(None, (citation,))
+            )
         if span is None:
             return _result(check, False, f"The answer lacks {check}: it says {quoted(answer)}.", (citation,))
         reason = f"The answer has {check}{', which should be absent' if check.absent else ''}."
@@ -114,6 +143,8 @@ class _Survey:
         noun = "screenshot" if self._evidence.arm == "screenshot" else "state"
         subject = "OCR read no" if self._evidence.arm == "screenshot" else "Found no"
         where = f"the final {noun}" if check.when == "final" else f"any {noun}"
+        if check.when == "last" and seen[max(seen)].subject:
+            where = f"{noun} {max(seen)}, the last that shows the control"
         if self._evidence.arm == "dom" and self._evidence.scope == "viewport":
             where = f"the viewport of {where}"
         # The latest state that had something in the fact's place says the most.
@@ -123,13 +154,36 @@ class _Survey:
         reason = f"{subject} {check} in {where}{note}."
         flawed = [index for index in seen if self._caveats.get(index)]
         if flawed and check.kind != "url":
-            others = f" Earlier states with warnings or gaps: {len(flawed) - 1}." if flawed[1:] else ""
+            others = f" Earlier states with warnings: {len(flawed) - 1}." if flawed[1:] else ""
             reason += f" State {flawed[0]} has {' and '.join(self._caveats[flawed[0]])}.{others}"
         return _result(check, False, reason, closest.citations or (self.last_state,))
 
     def _warnings(self, state: int) -> str:
-        warnings = [caveat for caveat in self._caveats[state] if caveat.startswith("the warning")]
+        warnings = self._caveats[state]
         return f" That state has {' and '.join(warnings)}." if warnings else ""
+
+
+def _is_open(check: Check, sighting: Sighting) -> bool:
+    """Whether an earlier state could still change the verdict."""
+    if check.when == "last":
+        return not (sighting.subject and sighting.subject.is_best)
+    return check.when == "any" and not sighting.found
+
+
+def _last_shown(seen: Seen) -> Seen:
+    """Only the last state that shows the control. All, if none does."""
+    states = showing({state: sighting.subject for state, sighting in seen.items()})
+    if not states:
+        return seen
+    last, earlier = seen[states[0]], seen[states[-1]]
+    # OCR knows a field only by its place.
+    places = [citation.box[0] for one in (last, earlier) for citation in one.citations if citation.box]
+    if last.found is False and earlier.found and places and max(places) - min(places) > _SAME_PLACE:
+        note = (
+            f"it is in screenshot {states[-1]}, and OCR cannot tell whether {states[0]} shows the same field"
+        )
+        last = replace(last, found=None, note=note)
+    return {states[0]: last}
 
 
 def _result(check: Check, found: bool, reason: str, citations: tuple[Citation, ...]) -> CheckResult:

@@ -9,9 +9,11 @@ from functools import cached_property
 from webwitness_verifier.evidence import Screenshot
 from webwitness_verifier.folding import fold
 from webwitness_verifier.local.nearness import look_near, pieces
+from webwitness_verifier.local.screen_masks import MAX_FIELD_HEIGHT, Blackout, blackouts, filled, labels
 from webwitness_verifier.local.screen_scopes import ScreenPage
 from webwitness_verifier.local.screen_tables import find_cells
-from webwitness_verifier.local.sightings import Sighting, excerpt, quoted
+from webwitness_verifier.local.sightings import Sighting, Subject, excerpt, quoted
+from webwitness_verifier.masks import fillings, names_of
 from webwitness_verifier.matching import Phrase, Span, bare_label
 from webwitness_verifier.pixels.ocr import image_size, read_screen
 from webwitness_verifier.pixels.screen import Box, TextLine
@@ -21,7 +23,6 @@ from webwitness_verifier.verdicts import Citation
 # Browsers draw a placeholder in mid grey, about 140 from white.
 _PLACEHOLDER_CONTRAST = 160
 _MAX_LABEL_GAP = 1.5
-_MAX_FIELD_HEIGHT = 70
 _LOOK_ALIKES = str.maketrans("o|il", "0111", " \n")
 
 
@@ -37,8 +38,38 @@ class ScreenshotReading:
             return Sighting(None, note="a screenshot does not show the address")
         if check.kind == "control":
             return self._control(check)
-        sighting = self._cell(check) if check.kind == "cell" else self._text(check)
-        return self._with_doubt(sighting, check) if sighting.found is False else sighting
+        sighting = self._look(check)
+        if sighting.found is not False:
+            return sighting
+        return self._masked(check) or self._with_doubt(sighting, check)
+
+    def _look(self, check: Check) -> Sighting:
+        return self._cell(check) if check.kind == "cell" else self._text(check)
+
+    def _masked(self, check: Check) -> Sighting | None:
+        """Could the check hold, were the black boxes lifted?"""
+        if not self._blackouts:
+            return None
+        names = names_of(check)
+        unseen = [
+            field for field, name in names.items() if not self._anywhere(Phrase(name, loose=True)).found
+        ]
+        for guess, phrases in fillings(check, unseen):
+            if page := filled(self._page, self._blackouts, guess, phrases):
+                reading = ScreenshotReading(self._state, self._screenshot)
+                reading._page = page
+                if (sighting := reading._look(guess)).found:
+                    return Sighting.behind_mask(replace(sighting.citations[0], quote=None))
+        return None
+
+    @cached_property
+    def _blackouts(self) -> list[Blackout]:
+        if not self._screenshot.painted:
+            return []
+        # OpenCV is slow to load.
+        from webwitness_verifier.pixels.blackouts import black_areas
+
+        return list(blackouts(self._page, black_areas(self._screenshot)))
 
     def whole(self) -> Citation:
         return Citation(self._state, box=(0, 0, *image_size(self._screenshot)))
@@ -105,11 +136,24 @@ class ScreenshotReading:
     def _control(self, check: Check) -> Sighting:
         if check.state or not check.has_value:
             what = f"whether a control is {check.state}" if check.state else "what is a control"
-            return Sighting(None, note=f"OCR reads text, and cannot tell {what}")
-        fields = [] if check.near else list(self._fields(Phrase(bare_label(check.label or ""), loose=True)))
-        if len(fields) != 1:
-            return Sighting(None, note=f"OCR cannot pick out that field's text in state {self._state}")
-        line, span = fields[0]
+            return Sighting(None, note=f"OCR reads text, and cannot tell {what}", subject=Subject())
+        label = Phrase(bare_label(check.label or ""), loose=True)
+        for box in (one.box for one in self._blackouts):
+            if any(
+                label.find(line.text) for line in labels(self._page, box) if line.box.level_with(box)
+            ) or any(field.overlap(box) for field in self._fields(label)):
+                citation = Citation(self._state, box=(box.left, box.top, box.width, box.height))
+                return Sighting.behind_mask(citation, Subject("field"))
+        fields = [] if check.near else list(self._fields(label))
+        texts = [text for field in fields for text in list(self._text_inside(field))[:1]]
+        if len(texts) == 1:
+            sighting = self._value(check, *texts[0])
+        else:
+            sighting = Sighting(None, note=f"OCR cannot pick out that field's text in state {self._state}")
+        # Only a box that holds the value is surely the field: the others may be a table's cells.
+        return replace(sighting, subject=Subject("field", bool(sighting.found)) if fields else None)
+
+    def _value(self, check: Check, line: TextLine, span: Span) -> Sighting:
         # A list's arrow is read as a letter or a sign.
         shown = re.sub(r"\s+[vV]$|\s*[∨⌄˅▼▾√✓~]$", "", line.text[span[0] : span[1]])
         citations = (self._cite(line, span),)
@@ -122,9 +166,9 @@ class ScreenshotReading:
             return Sighting(None, citations, f"the field shows {quoted(shown)}, which may not be all of it")
         return Sighting(False, citations, f"the field shows {quoted(shown)}")
 
-    def _fields(self, label: Phrase) -> Iterator[tuple[TextLine, Span]]:
-        """The text in the box that is right of the label, or else just under it."""
-        boxes = [panel for panel in self._page.panels if panel.height <= _MAX_FIELD_HEIGHT]
+    def _fields(self, label: Phrase) -> Iterator[Box]:
+        """The box that is right of the label, or else just under it."""
+        boxes = [panel for panel in self._page.panels if panel.height <= MAX_FIELD_HEIGHT]
         for line in self._page.lines:
             for span in label.spans(line.text):
                 at = line.span_box(span)
@@ -151,7 +195,7 @@ class ScreenshotReading:
                     under = []
                 field = min(under or beside, key=lambda box: box.left, default=None)
                 if field and not self._stands_between(line, at, field):
-                    yield from list(self._text_inside(field))[:1]
+                    yield field
 
     def _stands_between(self, label: TextLine, at: Box, field: Box) -> bool:
         return any(at.right < line.box.left < line.box.right < field.left for line in self._page.row(label))

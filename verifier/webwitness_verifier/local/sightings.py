@@ -1,5 +1,6 @@
 """What one state says about one check."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -8,6 +9,31 @@ from webwitness_verifier.rubrics import Check
 from webwitness_verifier.verdicts import Citation
 
 _QUOTE_LENGTH = 240
+
+
+@dataclass(frozen=True)
+class Subject:
+    """How well what a state shows fits the control that a check names."""
+
+    kind: str = ""
+    can_hold: bool = True
+    """It has the sort of state or value that is asked for."""
+    exact: bool = True
+    """Its label has no further words."""
+
+    @property
+    def is_best(self) -> bool:
+        return self.can_hold and self.exact
+
+
+def showing(subjects: Mapping[int, Subject | None]) -> list[int]:
+    """The states that show the control that fits best, latest first."""
+    shown = {state: subject for state, subject in subjects.items() if subject}
+    # A tab that is no longer selected may look like any link, and is still that tab.
+    kinds = {subject.kind for subject in shown.values() if subject.can_hold}
+    ranks = {state: (subject.kind in kinds, subject.exact) for state, subject in shown.items()}
+    best = max(ranks.values(), default=None)
+    return sorted((state for state, rank in ranks.items() if rank == best), reverse=True)
 
 
 @dataclass(frozen=True)
@@ -20,6 +46,17 @@ class Sighting:
     """A clause that says what was there instead, or why the state cannot tell."""
     doubt: str = ""
     """A clause that says why this miss does not prove absence."""
+    subject: Subject | None = None
+    """For a `control` check, if the state shows that control or may."""
+    masked: bool = False
+    """It is a mask that keeps the state from telling."""
+    gap: bool = False
+    """It is a part that could not be read that does."""
+
+    @classmethod
+    def behind_mask(cls, citation: Citation, subject: Subject | None = None) -> "Sighting":
+        note = f"a mask over a secret may hide it in state {citation.state}"
+        return cls(None, (citation,), note, subject=subject, masked=True)
 
 
 class Reading(Protocol):

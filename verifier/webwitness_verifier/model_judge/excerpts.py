@@ -47,7 +47,7 @@ class Excerpts:
                         page.places[other].passage for other in (*page.parents[index], *above)
                     ]
 
-    def relevant(self, case: Case, rubric: Rubric, budget: int) -> dict[int, str]:
+    def relevant(self, case: Case, rubric: Rubric, budget: float) -> dict[int, str]:
         """Each state's text. If all the passages fit in `budget` tokens, none is left out."""
         if sum(self._sizes.values()) <= budget:
             chosen = set(self._sizes)
@@ -139,7 +139,7 @@ class Excerpts:
             lines = {citation.line for check in checks for citation in reading.look(check).citations}
             yield from (place.passage for place in page.places if place.line.number in lines)
 
-    def _share_out(self, claims: Sequence[_Claim], budget: int) -> set[Passage]:
+    def _share_out(self, claims: Sequence[_Claim], budget: float) -> set[Passage]:
         """The claim that has had the least for its share takes its next passage, until nothing more fits."""
         chosen: set[Passage] = set()
         waiting = [iter(claim.passages) for claim in claims]

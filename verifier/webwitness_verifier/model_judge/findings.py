@@ -20,11 +20,6 @@ class Finding:
     """As the model wrote it."""
     citation: Citation
 
-    @property
-    def is_shown(self) -> bool:
-        """Whether it points at something. A picture can do so without words; page text cannot."""
-        return bool(self.citation.checked or self.citation.box)
-
 
 @dataclass(frozen=True)
 class Findings:

@@ -7,10 +7,12 @@ from importlib.metadata import version
 
 from webwitness.models import Model, ModelError, Pending
 from webwitness_verifier.evidence import Arm, Case, Evidence
+from webwitness_verifier.local.judge import behind_masks
+from webwitness_verifier.matching import MASK
 from webwitness_verifier.model_judge import scoring
 from webwitness_verifier.model_judge.findings import Findings, check_findings
 from webwitness_verifier.model_judge.inquiry import Inquiry, as_data, together
-from webwitness_verifier.model_judge.reading import Reading, read_faithfully, read_leanly
+from webwitness_verifier.model_judge.reading import Reading, read_faithfully, read_leanly, read_the_rest
 from webwitness_verifier.model_judge.settings import JudgeSettings
 from webwitness_verifier.model_judge.sources import Source, open_source
 from webwitness_verifier.model_judge.stages import Stage, prompt, prompts_sha256, stage
@@ -21,7 +23,7 @@ from webwitness_verifier.rubrics import Rubric
 from webwitness_verifier.verdicts import CriterionResult, Judgement
 
 # Raise this with any change to the code that can alter a verdict, so that stored results are not reused.
-_RULES_VERSION = 1
+_RULES_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -72,12 +74,21 @@ class _Trial:
             self.inquiry.ask_for_both_arms(stage("baseline", "action_only", "task_validity")),
             read_leanly(self.inquiry, self.source, self.rubric, sorted(self.evidence.hashes)),
         )
+        judgement = await self._decide_leanly(reading, baseline)
+        # Not having seen something proves nothing until everything has been read.
+        if scoring.rests_on_not_seeing(judgement) and (
+            whole := await read_the_rest(self.inquiry, self.source, reading, sorted(self.evidence.hashes))
+        ):
+            return await self._decide_leanly(whole, baseline)
+        return judgement
+
+    async def _decide_leanly(self, reading: Reading, baseline: Json) -> Judgement:
         findings = await self._check(reading)
         process, outcomes = await together(
             self._vote(stage("process", "conditions", "reality", "rescoring"), findings, baseline),
             self._vote(stage("outcome", "side_effects", "outcome", "first_failure"), findings),
         )
-        judgement = self._verdicts(reading, findings, baseline, process, outcomes)
+        judgement = await self._verdicts(reading, findings, baseline, process, outcomes)
         # The diagnosis must be that of a vote which saw the outcome as it stands.
         agrees = scoring.outcome_votes([reply["outcome"] for reply in outcomes])
         diagnosis = outcomes[agrees.index(judgement.outcome) if judgement.outcome in agrees else 0]
@@ -106,7 +117,7 @@ class _Trial:
         )
         process = [{**reply, **settled} for reply in process]
         outcomes = [{**reply, **found} for reply in outcomes]
-        judgement = self._verdicts(reading, findings, baseline, process, outcomes)
+        judgement = await self._verdicts(reading, findings, baseline, process, outcomes)
         verdicts = {
             "verdicts": [
                 {"id": row.id, "verdict": row.verdict, "why": row.reason} for row in judgement.criteria
@@ -135,7 +146,14 @@ class _Trial:
             *(self._ask(stage, findings, *earlier, vote=vote) for vote in range(self.votes))
         )
 
-    def _verdicts(
+    def _behind_masks(self, results: Sequence[CriterionResult]) -> dict[str, str]:
+        # Checks are slow to try on screenshots, and most runs have no mask.
+        has_checks = any(criterion.evidence for criterion in self.rubric.criteria)
+        if has_checks and (MASK.search(self.case.answer or "") or self.source.has_masks()):
+            return behind_masks(self.case, self.rubric, self.evidence, results)
+        return {}
+
+    async def _verdicts(
         self,
         reading: Reading,
         findings: Findings,
@@ -153,8 +171,13 @@ class _Trial:
                 "left_out_states": sorted(set(self.evidence.hashes) - set(reading.selected[criterion.id])),
             }
             results.append(replace(result, details=details))
+        masked = await read_evidence(self.evidence, partial(self._behind_masks, results))
+        results = [
+            replace(row, verdict="unverifiable", points=0, reason=masked[row.id]) if row.id in masked else row
+            for row in results
+        ]
         votes = [reply["outcome"] for reply in outcomes]
-        outcome = scoring.decide_outcome(votes, self.rubric, results, findings)
+        outcome = scoring.decide_outcome(votes, self.rubric, results, findings, masked)
         details = {
             "outcome_reason": outcome.reason,
             "outcome_citations": [citation.to_json() for citation in outcome.citations],

@@ -50,7 +50,7 @@ class DomQuotes:
     def check(self, quote: str) -> Citation:
         """A quote may be written with its markup or without, and may run over adjacent lines."""
         phrase = _phrase(quote)
-        bare = Phrase(_bare(quote))
+        bare = Phrase(_bare(quote), masks=True)
         lines = self.observation.lines
         count = len([part for part in quote.splitlines() if part.strip()])
         word = max(re.findall(r"[^\W\d_]+", fold(bare.source).text), key=len, default="")
@@ -136,7 +136,7 @@ def _phrase(quote: str, loose: bool = False) -> Phrase:
         raise QuoteError("it has no words")
     if len(quote) > _LONGEST_QUOTE:
         raise QuoteError(f"it is longer than {_LONGEST_QUOTE} characters")
-    return Phrase(quote, loose=loose)
+    return Phrase(quote, loose=loose, masks=True)
 
 
 def _bare(text: str) -> str:

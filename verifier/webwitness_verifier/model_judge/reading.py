@@ -68,6 +68,18 @@ async def read_leanly(inquiry: Inquiry, source: Source, rubric: Rubric, states: 
     return Reading(claims, {criterion.id: states for criterion in rubric.criteria})
 
 
+async def read_the_rest(
+    inquiry: Inquiry, source: Source, reading: Reading, states: Sequence[int]
+) -> Reading | None:
+    """Add the findings in all that a lean reading left out. None if it left out nothing."""
+    read = sorted({state for kept in reading.selected.values() for state in kept})
+    if not (exhibits := await in_thread(partial(source.rest, read))):
+        return None
+    replies = await inquiry.show(stage("rest", "analysis"), exhibits)
+    new = [row for reply in replies for row in reply["findings"] if row not in reading.claims]
+    return Reading([*reading.claims, *new], dict.fromkeys(reading.selected, states))
+
+
 def _selection(rubric: Rubric, states: Sequence[int], replies: Sequence[Json]) -> dict[str, list[int]]:
     """A state that was split is as relevant as its best part."""
     ratings = {criterion.id: dict.fromkeys(states, 0) for criterion in rubric.criteria}

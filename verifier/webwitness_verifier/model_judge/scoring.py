@@ -1,7 +1,7 @@
 """From a model's replies to verdicts. These rules hold whatever the model says."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from webwitness_verifier.evidence import Case
@@ -9,7 +9,7 @@ from webwitness_verifier.model_judge.findings import Findings
 from webwitness_verifier.model_judge.quotes import QuoteError, check_answer_quote
 from webwitness_verifier.results import Json
 from webwitness_verifier.rubrics import Criterion, Rubric
-from webwitness_verifier.verdicts import Citation, CriterionResult, Verdict
+from webwitness_verifier.verdicts import Citation, CriterionResult, Judgement, Verdict
 
 _OUTCOMES = {"success": True, "failure": False, "undecided": None}
 
@@ -39,7 +39,11 @@ def score_criterion(
 
 
 def decide_outcome(
-    votes: Sequence[Json], rubric: Rubric, results: Sequence[CriterionResult], findings: Findings
+    votes: Sequence[Json],
+    rubric: Rubric,
+    results: Sequence[CriterionResult],
+    findings: Findings,
+    masked: Collection[str] = (),
 ) -> Outcome:
     """The majority's. Points play no part, but a blocker fails it and a failed citation cannot pass it."""
     verdict, count = Counter(vote["verdict"] for vote in votes).most_common(1)[0]
@@ -56,7 +60,23 @@ def decide_outcome(
         if outcome.value and doubted and result.verdict != "not_applicable":
             why = f"The judge saw a success, but its evidence for {result.id!r} did not pass the check."
             return Outcome(None, f"{why} It said: {outcome.reason}", outcome.citations)
+    unsure = next((result for result in required if result.verdict == "unverifiable"), None)
+    if outcome.value and unsure:
+        why = f"The judge saw a success, but {unsure.id!r} could not be verified."
+        return Outcome(None, f"{why} It said: {outcome.reason}", outcome.citations)
+    failed = any(result.verdict in ("not_met", "partial") for result in required)
+    if outcome.value is False and not failed and any(result.id in masked for result in required):
+        why = "The judge saw a failure, but a mask hides what would decide it."
+        return Outcome(None, f"{why} It said: {outcome.reason}", outcome.citations)
     return outcome
+
+
+def rests_on_not_seeing(judgement: Judgement) -> bool:
+    """Whether a fact that the judge was not shown could overturn a verdict."""
+    return judgement.outcome is False or any(
+        result.verdict in ("not_met", "partial", "not_applicable") or result.details["basis"] == "absence"
+        for result in judgement.criteria
+    )
 
 
 def median_vote(votes: Sequence[Sequence[Json]]) -> Sequence[Json]:
@@ -113,14 +133,14 @@ def _one_vote(criterion: Criterion, reply: Json, findings: Findings, case: Case)
 
 def _lack(criterion: Criterion, row: Json, findings: Findings) -> str | None:
     """Why the points have no support, if they have none."""
-    if any(findings.held[name].is_shown for name in row["findings"]):
+    if any(findings.held[name].citation.checked for name in row["findings"]):
         return None
     # Otherwise a model whose quote failed could claim that it needed none.
     if any(claim["stance"] in ("supports", "blocker") for claim in findings.rejected_for(criterion.id)):
         return "its quotes from the page failed the check"
     needs_page = any(check.kind != "answer" and not check.absent for check in criterion.evidence)
     if needs_page or row["basis"] in ("page", "blocker"):
-        return "it cites nothing that a page shows"
+        return "it cites no words that code could find on a page"
     return (
         "it does not quote the answer"
         if row["basis"] == "answer" and not row["answer_quote"].strip()

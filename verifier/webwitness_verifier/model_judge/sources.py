@@ -1,11 +1,13 @@
 """What each format offers the model judge. This is the only place in which the arms differ."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Protocol, cast
 
 from webwitness.models import estimate_tokens
 from webwitness.observation import Observation
 from webwitness_verifier.evidence import Case, Evidence, Screenshot
+from webwitness_verifier.local.dom_masks import has_masks
 from webwitness_verifier.model_judge.excerpts import Excerpts
 from webwitness_verifier.model_judge.exhibits import Exhibit, pictures
 from webwitness_verifier.model_judge.quotes import DomQuotes, ScreenQuotes
@@ -29,6 +31,11 @@ class Source(Protocol):
 
     def search(self, words: Sequence[str]) -> list[Exhibit]:
         """What `condensed` left out and holds any of the words."""
+
+    def rest(self, read: Sequence[int]) -> list[Exhibit]:
+        """All that was left out when those states were read. Nothing, if nothing was."""
+
+    def has_masks(self) -> bool: ...
 
     def left_out_lines(self) -> Mapping[int, Sequence[tuple[int, int]]]: ...
 
@@ -54,6 +61,12 @@ class _Screenshots:
 
     def search(self, words: Sequence[str]) -> list[Exhibit]:
         return []
+
+    def rest(self, read: Sequence[int]) -> list[Exhibit]:
+        return self.condensed(sorted(set(self._evidence.hashes) - set(read)))
+
+    def has_masks(self) -> bool:
+        return any(self._read(state).painted for state in self._evidence.hashes)
 
     def left_out_lines(self) -> Mapping[int, Sequence[tuple[int, int]]]:
         return {}
@@ -100,6 +113,16 @@ class _Dom:
 
     def search(self, words: Sequence[str]) -> list[Exhibit]:
         return _exhibits(self._excerpts.search(words, _SEARCH_TOKENS))
+
+    def rest(self, read: Sequence[int]) -> list[Exhibit]:
+        """With what was shown, since a line means little without those around it."""
+        if set(read) == set(self._evidence.hashes) and not self.left_out_lines():
+            return []
+        self._excerpts = Excerpts({state: self._read(state) for state in sorted(self._evidence.hashes)})
+        return _exhibits(self._excerpts.relevant(self._case, self._rubric, math.inf))
+
+    def has_masks(self) -> bool:
+        return any(has_masks(self._read(state).text) for state in self._evidence.hashes)
 
     def left_out_lines(self) -> Mapping[int, Sequence[tuple[int, int]]]:
         return self._excerpts.left_out()
