@@ -39,8 +39,6 @@ def main():
         rubrics = write_rubrics(folder / "rubrics", count)
 
         def verify(place):
-            # Or the second would only read the first's OCR.
-            os.environ["WEBWITNESS_CACHE_DIR"] = str(folder / place / "cache")
             return "verify", folder / place / "runs", "--rubrics", rubrics
 
         on_cluster(record, folder / "ray/runs", "run.json", count)

@@ -166,7 +166,6 @@ def main():
     faults = ["kill"] * options.kills + ["crash"] * options.crashes + ["Ctrl-C"] * options.interrupts
     chance.shuffle(faults)
     with tempfile.TemporaryDirectory() as name, serve() as (url, visits):
-        os.environ["WEBWITNESS_CACHE_DIR"] = f"{name}/cache"
         # A browser that is killed cannot clear its profile away.
         os.environ["TMPDIR"] = name
         count, wrong = disturb_record(Path(name), url, visits, faults, chance)

@@ -7,6 +7,7 @@ import pytest
 from tests.verifier.cases import judged
 from webwitness.files import sha256
 from webwitness_verifier.evidence import Screenshot
+from webwitness_verifier.pixels.ocr import keeping_ocr
 
 PAGES = Path(__file__).parent / "pages"
 
@@ -157,8 +158,9 @@ def test_a_citation_boxes_the_words_themselves(shots):
     assert 25 < width < 70
 
 
-def test_a_damaged_cache_entry_is_read_again(shots, ocr_cache):
-    assert seen(shots["form"], text="Terms of travel").verdict == "met"
-    (entry,) = ocr_cache.rglob(f"{shots['form'].sha256}.json")
-    entry.write_text(entry.read_text(encoding="utf-8").replace("Terms", "Germs"), encoding="utf-8")
-    assert seen(shots["form"], text="Terms of travel").verdict == "met"
+def test_a_damaged_cache_entry_is_read_again(shots, tmp_path):
+    with keeping_ocr(tmp_path):
+        assert seen(shots["form"], text="Terms of travel").verdict == "met"
+        (entry,) = tmp_path.rglob(f"{shots['form'].sha256}.json")
+        entry.write_text(entry.read_text(encoding="utf-8").replace("Terms", "Germs"), encoding="utf-8")
+        assert seen(shots["form"], text="Terms of travel").verdict == "met"

@@ -1,17 +1,13 @@
 """The command-line options of a batch. Importing this loads nothing heavy."""
 
 import functools
-import signal
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from webwitness.batches.settings import Batch
-from webwitness.terminal import print_progress
 
 _COUNT = click.IntRange(min=1)
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -33,19 +29,14 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def batch_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the batch's options, as one argument `batch`, and a clean end on Ctrl-C."""
+    """Give a command the batch's options, as one argument `batch`."""
 
     @functools.wraps(command)
     def with_batch(**options: Any) -> None:
         values = {name: options.pop(name) for name in (option.replace("-", "_") for option in _OPTIONS)}
         ids_file = values.pop("task_ids_file")
         batch = Batch(**values, task_ids=ids_file and _read_ids(ids_file), progress_bar=True)
-        try:
-            with _terminate_as_interrupt():
-                command(batch=batch, **options)
-        except KeyboardInterrupt:
-            print_progress("Interrupted. What was done is kept, and the same command resumes.")
-            raise click.exceptions.Exit(130) from None
+        command(batch=batch, **options)
 
     decorated: Callable[..., None] = with_batch
     for name, settings in reversed(_OPTIONS.items()):
@@ -58,22 +49,3 @@ def _read_ids(path: Path) -> list[str]:
     from webwitness.lists.ids import read_ids
 
     return read_ids(path)
-
-
-@contextmanager
-def _terminate_as_interrupt() -> Iterator[None]:
-    """Schedulers and `timeout` stop a command with SIGTERM."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-
-    def interrupt(number: int, frame: Any) -> None:
-        # Under asyncio, SIGINT's handler cancels the work in good order.
-        handler = signal.getsignal(signal.SIGINT)
-        (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, frame)
-
-    before = signal.signal(signal.SIGTERM, interrupt)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)

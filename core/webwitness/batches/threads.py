@@ -1,10 +1,11 @@
 """Blocking work inside a batch. A thread cannot be killed, so it is asked to stop."""
 
 import asyncio
+import atexit
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
@@ -12,6 +13,9 @@ _Result = TypeVar("_Result")
 _GRACE = 2.0
 
 _stop: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
+_native = threading.RLock()
+# A thread that comes back from C++ while Python is exiting aborts the process, so the exit waits for it.
+atexit.register(_native.acquire)
 
 
 class Stopped(BaseException):
@@ -22,6 +26,14 @@ def checkpoint() -> None:
     """Call before each slow step and each write. It ends work that was given up on."""
     if (stop := _stop.get()) is not None and stop.is_set():
         raise Stopped
+
+
+@contextmanager
+def native_work() -> Iterator[None]:
+    """Around calls into a C++ library, which threads enter in turn. Call `checkpoint` often inside."""
+    with _native:
+        checkpoint()
+        yield
 
 
 async def in_thread(work: Callable[[], _Result]) -> _Result:

@@ -16,7 +16,7 @@ from webwitness.terminal import print_progress
 
 _HERE = Path(__file__).parent
 _NAME = "webwitness-demo"
-_KEPT_SETTINGS = ("WEBWITNESS_BROWSER", "WEBWITNESS_BROWSER_ARGS", "WEBWITNESS_CACHE_DIR")
+_KEPT_SETTINGS = ("WEBWITNESS_BROWSER", "WEBWITNESS_BROWSER_ARGS")
 
 
 def run_demo(out: str | Path | None = None, *, browser: str | None = None, open_report: bool = False) -> Path:

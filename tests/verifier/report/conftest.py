@@ -37,7 +37,7 @@ RUBRICS = {
 
 
 @pytest.fixture(scope="session")
-async def corpus(tmp_path_factory, ocr_cache):
+async def corpus(tmp_path_factory):
     site, folder = tmp_path_factory.mktemp("site"), tmp_path_factory.mktemp("corpus")
     shutil.copy(Path(__file__).with_name("shop.html"), site)
     (site / "banner.png").write_bytes((files("webwitness.demo") / "site" / "banner.png").read_bytes())

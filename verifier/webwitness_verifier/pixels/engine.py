@@ -9,6 +9,7 @@ import numpy as np
 import rapidocr
 from PIL.Image import Image
 
+from webwitness.batches.threads import checkpoint
 from webwitness_verifier.pixels.ink import Pixels, text_lines, whole_height
 from webwitness_verifier.pixels.screen import Box, Screen
 
@@ -19,6 +20,7 @@ def recognise(image: Image) -> Screen:
     pixels = np.ascontiguousarray(np.asarray(image)[:, :, ::-1])
     lines = []
     for detected in _detect(pixels):
+        checkpoint()
         box = whole_height(pixels, detected)
         crop = pixels[box.top : box.bottom, box.left : box.right]
         characters = _read_crop(crop.tobytes(), box.height, box.width)
