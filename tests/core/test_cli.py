@@ -1,3 +1,5 @@
+import os
+import signal
 import subprocess
 import sys
 
@@ -23,6 +25,23 @@ def test_bad_input_is_one_line_that_cannot_move_the_cursor(tmp_path):
     assert (result.exit_code, result.stdout) == (2, "")
     assert result.stderr.startswith("Error: no\\x1b[2J\\nsuch.json: ")
     assert result.stderr.count("\n") == 1
+
+
+def interrupt_an_import():
+    try:
+        signal.raise_signal(signal.SIGTERM)
+    except KeyboardInterrupt as error:
+        raise ImportError("initialization failed") from error
+
+
+@pytest.mark.parametrize("stop", [lambda: signal.raise_signal(signal.SIGTERM), interrupt_an_import])
+@pytest.mark.parametrize(
+    "line", ["audit r", "report r", "calibrate r --against s", "correct r t c --arm dom --by A --reason B"]
+)
+def test_a_signal_ends_any_command_with_one_line_and_130(line, stop, monkeypatch):
+    monkeypatch.setattr("webwitness_verifier.current.is_task_folder", lambda folder: stop())
+    result = CliRunner().invoke(main, [os.curdir if word == "r" else word for word in line.split()])
+    assert (result.exit_code, result.stderr.count("\n"), result.stderr[:11]) == (130, 1, "Interrupted")
 
 
 def test_a_misspelt_command_gets_a_suggestion():

@@ -16,7 +16,7 @@ from webwitness_verifier.calibration.labels import read_labels
 from webwitness_verifier.calibration.metrics import measure
 
 ANSWERS = {"a": "412", "b": "412", "c": "380", "d": "380", "e": "412"}
-LABELS = "task_id,label\na,1\nb,0\nc,1\nd,0\ne,2\nz,1\n"
+LABELS = "task_id,label\na,1\nb,0\nc,1\nd,0\ne,not executable\nz,1\n"
 CRITERIA = [
     {"id": "fare", "criterion": "Fare", "max_points": 1, "evidence": [{"kind": "answer", "text": "412"}]},
     {"id": "page", "criterion": "Page", "max_points": 1, "evidence": [{"kind": "url", "text": "blank"}]},
@@ -103,6 +103,15 @@ def test_each_arm_is_measured_and_what_is_left_out_is_counted(work):
     )
 
 
+def test_abstentions_stand_beside_the_agreement(work):
+    found = calibrate("results", labels="labels.csv")["arms"]["screenshot"]["outcome"]
+    figures = [
+        (found[name]["count"], found[name]["of"]) for name in ("agreement", "abstained", "agreement_of_all")
+    ]
+    assert figures == [(1, 2), (2, 4), (1, 4)]
+    assert "Abstained 50.0%" in " ".join(command("results", "--labels", "labels.csv").stdout.split())
+
+
 def test_criteria_can_be_labelled(work):
     Path("labels.csv").write_text("id,criterion,label\na,FARE,met\nc,fare,met\na,page,met\n")
     arms = calibrate("results", labels="labels.csv")["arms"]
@@ -129,9 +138,10 @@ def test_a_judge_against_itself_and_against_another(work, model_server):  # noqa
 
 
 def test_only_the_same_runs_and_the_same_criteria_are_compared(work):
-    Path("runs/a/run.json").write_text(Path("runs/a/run.json").read_text().replace("412 for", "380 for"))
-    write_rubric(Path("rubrics"), "b", CRITERIA[:1])
-    verify_runs("runs", "rubrics", "later")
+    runs, rubrics = (Path(shutil.copytree(name, f"other/{name}")) for name in ("runs", "rubrics"))
+    (runs / "a/run.json").write_text(Path("runs/a/run.json").read_text().replace("412 for", "380 for"))
+    write_rubric(rubrics, "b", CRITERIA[:1])
+    verify_runs(runs, rubrics, "later")
     dom = calibrate("results", against="later")["arms"]["dom"]
     assert (dom["outcome"]["left_out"], dom["criteria"]["compared"]) == ({"different_run": 1}, 6)
 
@@ -173,6 +183,7 @@ MIND2WEB = [
         ("l.csv", "id,mine,label\na,yes,0\n7,no,1\n", "Mine"),
         ("l.csv", "task_id,SeeAct_human_label\na,1.0\n7,0.0\n", None),
         ("l.json", '{"a": true, "7": 0}', None),
+        ("l.csv", "id,label\na,1E+00\n7,0.00E+00\nTotal,2\n", None),
         ("l.json", '{"labels": [{"id": "a", "label": "success"}, {"id": 7, "label": false}]}', None),
         ("l.jsonl", '{"task_id": "a", "human_label": 1}\n{"task_id": "7", "human_label": "0"}\n', None),
         ("l.json", json.dumps(MIND2WEB), "operator"),
@@ -184,6 +195,12 @@ def test_labels_read_as_people_write_them(tmp_path, name, text, column):
         ("a", True),
         ("7", False),
     ]
+
+
+def test_2_is_not_executable_in_online_mind2webs_columns_and_a_task_may_be_called_total(tmp_path):
+    (tmp_path / "l.json").write_text(json.dumps([*MIND2WEB, {**MIND2WEB[1], "task_id": "total"}]))
+    labels = read_labels(tmp_path / "l.json", "Browser_Use", runs={"total"})
+    assert [label.value for label in labels] == ["not_executable", True, True]
 
 
 def test_repeats_and_blank_labels(tmp_path):
@@ -202,6 +219,9 @@ def test_repeats_and_blank_labels(tmp_path):
         ("l.csv", "id,label\na,1\nA,0\n", "line 3: 'A' has another label at line 2"),
         ("l.csv", "id,label\n,1\n", "the id is missing"),
         ("l.csv", "id,verdict,my_label\na,1,0\n", "--column among verdict, my_label"),
+        ("l.csv", "id,score,mine\na,1,0\n", "--column among score, mine"),
+        ("l.csv", "id,score\na,0\nb,1\nc,2\n", "line 4: the label '2' is not"),
+        ("l.csv", "id,label\na,2\n", "the label '2' is not"),
         ("l.csv", "id,label\n", "holds no labels"),
         ("l.csv", "id,mine\na,1\n", "it has mine; --column names another"),
         ("l.csv", "id,label\na,#REF!\n", "the error #REF!"),

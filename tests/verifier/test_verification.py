@@ -148,7 +148,7 @@ def test_a_bad_item_gets_one_line_and_loses_its_current_result(work, file, old, 
     result = verify("--json")
     (error,) = [line for line in result.stderr.splitlines() if line.startswith("Error")]
     assert (result.exit_code, cause in error, file.rpartition("/")[2] in error) == (2, True, True)
-    assert [path.name for path in (work / "results/right").iterdir()] == ["previous"]
+    assert [path.name for path in (work / "results/right").glob("[!.]*")] == ["previous"]
     summary = json.loads(result.stdout)
     assert [[row["task_id"] for row in summary[key]] for key in ("tasks", "left_out")] == [
         ["wrong"],
@@ -205,16 +205,10 @@ def test_results_may_not_be_written_among_the_runs(work):
 
 
 def test_a_run_without_states_has_no_evidence_and_no_verdict(work):
-    write_run(work / "runs/right", [], status="error", error="net::ERR_CONNECTION_REFUSED")
+    write_run(work / "runs/right", [])
     result = verify()
     assert (result.exit_code, "no evidence" in result.stdout) == (0, True)
     assert verdicts(work, "dom") == verdicts(work, "screenshot") == [None] * 3
-
-
-def test_an_interrupted_run_is_judged_on_what_it_has_and_its_error_is_no_answer(work, captures):
-    write_run(work / "runs/right", captures, status="interrupted", error="412 Precondition Failed")
-    assert "run: interrupted" in verify().stdout
-    assert verdicts(work, "dom") == ["met", "not_met", "met"]
 
 
 def test_a_screenshot_that_is_no_image_is_bad_input(work, captures):
@@ -291,9 +285,9 @@ def test_moved_folders_verify_with_no_browser_and_no_network(work, tmp_path, mon
         done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
         assert done.stderr.splitlines() == ["[1/2] right: both arms judged", "[2/2] wrong: both arms judged"]
         assert {arm: verdicts(moved, arm) for arm in expected} == expected
-        shutil.rmtree(moved / "results")
+        for path in moved.glob("results/*/*.json"):
+            path.unlink()
 
-    monkeypatch.setenv("WEBWITNESS_CACHE_DIR", str(tmp_path / "empty cache"))
     verify_alone("playwright", "webwitness_recorder")
-    # The cache is warm now, so not even the OCR engine is needed.
+    # What OCR read is with the results, so not even the OCR engine is needed.
     verify_alone("playwright", "rapidocr", "onnxruntime")

@@ -1,10 +1,8 @@
 """The answer-only judge: 0 or 100 from the task, the actions and the answer, with no rubric and no page."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from urllib.parse import unquote
 
 from webwitness.batches.jobs import Job, Outcome
 from webwitness.batches.settings import Batch
@@ -13,19 +11,20 @@ from webwitness.files import json_sha256
 from webwitness.models import Model, ModelError, ModelSettings, Pending
 from webwitness.runs import Run, open_run
 from webwitness_verifier import results
+from webwitness_verifier.changing import changing_results
+from webwitness_verifier.current import read_current
 from webwitness_verifier.evidence import Case
 from webwitness_verifier.model_judge.inquiry import Inquiry, together
 from webwitness_verifier.model_judge.judge import rules_version
 from webwitness_verifier.model_judge.settings import JudgeSettings
 from webwitness_verifier.model_judge.stages import stage
-from webwitness_verifier.outcomes import UNFINISHED, outcome_word
-from webwitness_verifier.results import Json
+from webwitness_verifier.outcomes import UNFINISHED, breakage
+from webwitness_verifier.ownership import mark
+from webwitness_verifier.results import ANSWER_FILE, Json
+from webwitness_verifier.review import answer_outcome
 from webwitness_verifier.run_batches import JobReport, JudgingWorker, Spending, model_identity, plan_jobs
-from webwitness_verifier.run_results import find_reusable, retire
-from webwitness_verifier.stale_reports import changing_results
-
-FILE = "answer_only.json"
-SUMMARY = "answer_only_summary.json"
+from webwitness_verifier.run_results import Found, find_reusable, retire
+from webwitness_verifier.summary import write_summaries
 
 
 @dataclass(frozen=True)
@@ -54,14 +53,14 @@ def judge_answers(
     batch: Batch | None = None,
     progress: Callable[[str], object] | None = None,
 ) -> AnswerVerification:
-    """Have a model pass or fail each run's answer. The results rest on no page evidence, and say so."""
+    """Have a model say whether each run's answer is plausible. With no page evidence, none passes."""
     out, batch = Path(out), batch or Batch()
     jobs, problems = plan_jobs(Path(runs), None, out, batch)
     worker = AnswerWorker(judge, judge_settings, model_settings)
     with changing_results(out, progress):
-        results.refuse_newer_file(out / SUMMARY)
         reports, spending = worker.run_all(jobs, out, batch, progress)
-        summary = _write_summary(out)
+        answered = {job.folder.name for job, report in zip(jobs, reports, strict=True) if report.work}
+        _, summary = write_summaries(read_current(out, answered=answered))
     work = {job.name: report.work for job, report in zip(jobs, reports, strict=True) if report.work}
     refused = [report.problem for report in reports if report.problem]
     return AnswerVerification(out, summary, work, (*refused, *problems), spending)
@@ -78,11 +77,13 @@ class AnswerWorker(JudgingWorker):
         identity = model_identity(judge, self.settings)
         self._identity = {**identity, "version": rules_version(), "votes": str(self._votes)}
 
-    def look_up(self, job: Job) -> tuple[Run, Json | None, str]:
-        """The run, its stored result if that still holds, and the word for the work."""
-        run = open_run(job.inputs["run"])
-        results.refuse_newer_file(job.folder / FILE)
-        return run, *find_reusable(job.folder / FILE, "answer_only", self._inputs(run))
+    def look_up(self, job: Job) -> tuple[Run, Found]:
+        run, path = open_run(job.inputs["run"]), job.folder / ANSWER_FILE
+        results.refuse_newer_file(path)
+        if why := breakage(run.status, run.error):
+            verdict = _verdict("error", why)
+            return run, Found(verdict, "error", results.holds(path, self._whole(job, run, verdict)))
+        return run, find_reusable(path, "answer_only", self._inputs(run))
 
     async def verdict(self, run: Run, model: Model) -> Json:
         if not (run.final_answer or "").strip():
@@ -99,31 +100,40 @@ class AnswerWorker(JudgingWorker):
     async def run(self, job: Job) -> Outcome:
         assert self.model
         try:
-            run, stored, work = self.look_up(job)
-            if not stored:
-                retire(job.folder, FILE)
-            return self._store(job, run, stored or await self.verdict(run, self.model), work)
+            run, found = self._begin(job)
+            return self._store(job, run, found.result or await self.verdict(run, self.model), found.work)
         except InputError as error:
             return self.outcome("refused", (), JobReport(problem=str(error)))
 
     def fail(self, job: Job, reason: str) -> Outcome:
         try:
-            run, stored, work = self.look_up(job)
-            return self._store(job, run, stored or _verdict("error", f"It was not judged: {reason}"), work)
+            run, found = self._begin(job)
+            verdict = found.result or _verdict("error", f"It was not judged: {reason}")
+            return self._store(job, run, verdict, found.work)
         except (InputError, OSError):
             return self.outcome("refused", (), JobReport(problem=f"{job.name}: {reason}"))
+
+    def _begin(self, job: Job) -> tuple[Run, Found]:
+        run, found = self.look_up(job)
+        mark(job.folder)
+        if not found.in_place:
+            retire(job.folder, ANSWER_FILE)
+        return run, found
 
     def _inputs(self, run: Run) -> Json:
         return {"case": json_sha256(asdict(Case.of(run))), "judge": self._identity}
 
-    def _store(self, job: Job, run: Run, verdict: Json, work: str) -> Outcome:
+    def _whole(self, job: Job, run: Run, verdict: Json) -> Json:
         head = {"format_version": results.FORMAT_VERSION, "task_id": run.task.id, "repeat": run.repeat}
         places = {
             "run_status": run.status,
             "inputs": self._inputs(run),
             "run": results.locate_run(run, job.folder),
         }
-        results.store(job.folder / FILE, results.sealed({**head, **verdict, **places}))
+        return results.sealed({**head, **verdict, **answer_outcome(verdict["score"]), **places})
+
+    def _store(self, job: Job, run: Run, verdict: Json, work: str) -> Outcome:
+        results.store(job.folder / ANSWER_FILE, self._whole(job, run, verdict))
         work = verdict["status"] if verdict["status"] in UNFINISHED else work
         return self.outcome(work.partition(":")[0], [f"{job.name}: {work}"], JobReport(work))
 
@@ -139,33 +149,7 @@ def _verdict(
         "status": status,
         "reason": reason,
         "score": score,
-        "outcome": None if score is None else score == 100,
         "reasoning": reasoning,
         "page_evidence": False,
         "usage": usage or {},
     }
-
-
-def _write_summary(out: Path) -> Json:
-    rows, left_out = [], []
-    for path in sorted(out.glob(f"*/{FILE}")):
-        name = unquote(path.parent.name)
-        try:
-            result = results.read_result(path, "answer_only")
-            if results.run_has_changed(path.parent, result):
-                raise InputError("its run has changed since it was judged")
-        except InputError as error:
-            left_out.append({"name": name, "reason": str(error)})
-            continue
-        fields = ("task_id", "repeat", "run_status", "status", "reason", "score", "outcome", "reasoning")
-        rows.append({"name": name, **{field: result[field] for field in fields}})
-    counts = Counter(map(outcome_word, rows))
-    summary = {
-        "format_version": results.FORMAT_VERSION,
-        "page_evidence": False,
-        "totals": {"tasks": len(rows), **{word: counts[word] for word in ("pass", "fail", *UNFINISHED)}},
-        "tasks": rows,
-        "left_out": left_out,
-    }
-    results.store(out / SUMMARY, summary)
-    return summary

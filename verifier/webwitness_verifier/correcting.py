@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from webwitness.errors import InputError
 from webwitness.files import write_json
 from webwitness.schema import load_schema, validate
+from webwitness_verifier.changing import changing_results
 from webwitness_verifier.corrections import (
     FILE,
     FORMAT_VERSION,
@@ -18,11 +19,11 @@ from webwitness_verifier.corrections import (
     inputs_of,
     read_corrections,
 )
+from webwitness_verifier.current import Current, open_results, read_current
 from webwitness_verifier.evidence import Arm
 from webwitness_verifier.results import Json
-from webwitness_verifier.review import Results, TaskResult, open_results
-from webwitness_verifier.stale_reports import changing_results
-from webwitness_verifier.summary import read_left_out, write_summary
+from webwitness_verifier.review import TaskResult
+from webwitness_verifier.summary import write_summaries
 
 
 def add_correction(
@@ -45,6 +46,10 @@ def add_correction(
     """
     stored = open_results(results)
     result = _find_task(stored, task)
+    if result.broken:
+        raise InputError(
+            f"the run of task {task!r} broke off, so it has no verdict to correct; record it again"
+        )
     rows = {row["id"]: row for row in result.comparison["criteria"]}
     if criterion not in rows:
         raise InputError(f"task {task!r} has no criterion {criterion!r} (it has {', '.join(rows)})")
@@ -75,14 +80,18 @@ def add_correction(
         write_json(
             (stored.folder / FILE).resolve(), {"format_version": FORMAT_VERSION, "corrections": corrections}
         )
-        write_summary(stored.folder, set(), read_left_out(stored.folder))
+        write_summaries(read_current(stored.folder))
     return correction.to_json()
 
 
-def _find_task(stored: Results, name: str) -> TaskResult:
-    named = [folder for folder in stored.task_folders if name in (folder.name, unquote(folder.name))]
+def _find_task(stored: Current, name: str) -> TaskResult:
+    folders = [result.folder for result in stored.results]
+    named = [folder for folder in folders if name in (folder.name, unquote(folder.name))]
     if not named:
-        names = [unquote(folder.name) for folder in stored.task_folders]
+        for row in stored.left_out:
+            if name in (row.folder.name, row.name):
+                raise InputError(f"task {name!r} has no current result: {row.reason}")
+        names = [unquote(folder.name) for folder in folders]
         close = get_close_matches(name, names, n=3)
         hint = f"; did you mean {' or '.join(close)}?" if close else ""
         raise InputError(f"{stored.folder}: holds no result of task {name!r}{hint}")

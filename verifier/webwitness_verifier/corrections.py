@@ -11,6 +11,7 @@ from webwitness.runs import run_name
 from webwitness.schema import check_format_version, load_schema, validate
 from webwitness_verifier.audit.findings import causes_of
 from webwitness_verifier.evidence import ARMS, Arm
+from webwitness_verifier.outcomes import Score, breakage, outcome_from
 from webwitness_verifier.results import Json
 
 FILE = "corrections.json"
@@ -103,9 +104,9 @@ def standing(corrections: Sequence[Correction], comparison: Json | None) -> list
             status, note = "superseded", "a later correction replaces it"
         elif note:
             status = "stale"
-        elif not correction.inputs:
-            note = "it names no inputs, so it cannot be checked for staleness"
-        taken |= keys
+        else:
+            taken |= keys
+            note = None if correction.inputs else "it names no inputs, so it cannot be checked for staleness"
         rows.append({**correction.to_json(), "status": status, "note": note})
     return rows[::-1]
 
@@ -125,29 +126,27 @@ def reviewed_criteria(comparison: Json, audit: Json | None, corrections: Sequenc
     return rows
 
 
-def corrected_score(criteria: Sequence[Json], comparison: Json, arm: Arm) -> Json:
-    """An arm's `status`, `process_score` and `outcome` after the corrections of its verdicts."""
-    judged = {name: comparison[arm][name] for name in ("status", "process_score", "outcome")}
+def corrected_score(criteria: Sequence[Json], comparison: Json, arm: Arm) -> Score:
+    """An arm's score after the corrections of its verdicts."""
+    judged = Score.of(comparison[arm])
     sides = [(row, row[arm]["corrected"]) for row in criteria]
     changed = [row for row, now in sides if any(now[key] != row[arm][key] for key in ("verdict", "points"))]
     if not changed or any(now["verdict"] is None for _, now in sides):
         return judged
     counted = [(row, now) for row, now in sides if now["verdict"] != "not_applicable"]
     possible = sum(row["max_points"] for row, _ in counted)
-    required = {now["verdict"] for row, now in counted if row["required"]}
-    outcome = False if required & {"not_met", "partial"} else None if "unverifiable" in required else True
+    outcome = outcome_from(now["verdict"] for row, now in sides if row["required"])
     # A model decides the outcome apart from the criteria, so an optional one must not overturn it.
-    decisive = judged["status"] != "scored" or any(row["required"] for row in changed)
-    return {
-        "status": "scored",
-        "process_score": sum(now["points"] for _, now in counted) / possible if possible else None,
-        "outcome": outcome if decisive else judged["outcome"],
-    }
+    decisive = judged.status != "scored" or any(row["required"] for row in changed)
+    share = sum(now["points"] for _, now in counted) / possible if possible else None
+    return Score("scored", share, outcome if decisive else judged.outcome)
 
 
 def _staleness(correction: Correction, comparison: Json | None) -> str | None:
     if comparison is None:
         return "the task has no current result"
+    if breakage(comparison["run_status"]):
+        return "the run broke off, so it has no verdicts"
     criterion = next((row for row in comparison["criteria"] if row["id"] == correction.criterion), None)
     if criterion is None:
         return "the rubric has no such criterion"

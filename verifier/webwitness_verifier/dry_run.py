@@ -14,6 +14,7 @@ from webwitness.batches.threads import run_blocking
 from webwitness.errors import InputError
 from webwitness.models import ModelSettings, Reply, Request, Spec, Usage, estimate_tokens, estimate_usage
 from webwitness_verifier.answer_only import AnswerWorker
+from webwitness_verifier.changing import check_summaries
 from webwitness_verifier.evidence import Scope
 from webwitness_verifier.model_judge.settings import JudgeSettings
 from webwitness_verifier.model_judge.sharing import BOTH_ARMS, payer_of
@@ -21,7 +22,7 @@ from webwitness_verifier.pipeline import judge_arm
 from webwitness_verifier.results import Json
 from webwitness_verifier.rubrics import Criterion
 from webwitness_verifier.run_batches import plan_jobs
-from webwitness_verifier.verification import VerifyWorker
+from webwitness_verifier.verification import VerifyWorker, judge_for
 
 _REASON = " ".join(["word"] * 30)
 
@@ -52,22 +53,21 @@ def estimate_verification(
     rubrics: str | Path | None,
     *,
     out: str | Path | None = None,
-    judge: str = "local",
+    judge: str | None = None,
     dom_scope: Scope = "page",
     judge_settings: JudgeSettings | None = None,
     model_settings: ModelSettings | None = None,
     batch: Batch | None = None,
 ) -> Estimate:
     """Check the inputs and count calls and tokens, with no key, call or write. No `rubrics`: answers only."""
-    nowhere = Path(os.devnull) / "results"
-    jobs, problems = plan_jobs(
-        Path(runs), None if rubrics is None else Path(rubrics), Path(out or nowhere), batch or Batch()
-    )
+    out = Path(out or Path(os.devnull) / "results")
+    jobs, problems = plan_jobs(Path(runs), None if rubrics is None else Path(rubrics), out, batch or Batch())
+    check_summaries(out)
     parts: dict[str, Usage] = defaultdict(Usage)
     worker = (
-        AnswerWorker(judge, judge_settings, model_settings)
+        AnswerWorker(judge or "local", judge_settings, model_settings)
         if rubrics is None
-        else VerifyWorker(judge, dom_scope, judge_settings, model_settings)
+        else VerifyWorker(judge_for(out, judge), dom_scope, judge_settings, model_settings)
     )
     due = []
     for job in jobs:
@@ -86,10 +86,10 @@ async def _rehearse(
 ) -> bool:
     """Whether the run has anything to judge."""
     if isinstance(worker, AnswerWorker):
-        run, verdict, _ = worker.look_up(job)
-        if not verdict:
+        run, found = worker.look_up(job)
+        if not found.result:
             await worker.verdict(run, _Placeholder(Spec.parse(str(worker.spec)), worker.settings, counted))
-        return not verdict
+        return not found.result
     stored = worker.open_results(job)
     for evidence in stored.due if worker.spec else ():
         spec, states = Spec.parse(str(worker.spec)), sorted(evidence.hashes)

@@ -3,16 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from webwitness_verifier.current import Result
 from webwitness_verifier.evidence import ARMS
 from webwitness_verifier.results import Json
 
 _USUAL = ("site", "level")
 
 
-def pass_rates(rows: Sequence[Json]) -> Json:
-    """By field of the summary's rows, a row for each value. The value None is for the tasks without one."""
-    tasks = len({row["task_id"] for row in rows})
-    fields = [{**row["task_fields"], "repeat": row["repeat"]} for row in rows]
+def pass_rates(rows: Sequence[Result]) -> Json:
+    """By field, a row for each value, after corrections. The value None is for the tasks without one."""
+    tasks = len({row.task_id for row in rows})
+    fields = [{**row.task_fields, "repeat": row.repeat} for row in rows]
     rates = {}
     for name in sorted(
         {name for each in fields for name in each}, key=lambda name: (name not in _USUAL, name)
@@ -28,10 +29,10 @@ def pass_rates(rows: Sequence[Json]) -> Json:
     return rates
 
 
-def _group(value: object, rows: list[Json]) -> Json:
-    group: Json = {"value": value, "runs": len(rows)}
+def _group(value: object, rows: list[Result]) -> Json:
+    group: Json = {"value": value, "runs": len(rows), "broken": sum(row.broken for row in rows)}
     for arm in ARMS:
-        outcomes = Counter(row[arm]["outcome"] for row in rows)
+        outcomes = Counter(row.corrected[arm].outcome for row in rows)
         decided = outcomes[True] + outcomes[False]
         group[arm] = {
             "pass": outcomes[True],

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,14 @@ from webwitness_verifier.verdicts import (
 
 FORMAT_VERSION = 1
 PREVIOUS = "previous"
+AUDIT_FILE = "audit.json"
+ANSWER_FILE = "answer_only.json"
 TASK_FILES = ("comparison.json", "screenshot.json", "dom.json")
+SUMMARY = "summary.json"
+ANSWER_SUMMARY = "answer_only_summary.json"
+REPORT = "report.html"
+CSV = "criteria.csv"
+TASK_SCRIPT = "report.js"
 
 Json = dict[str, Any]
 
@@ -36,6 +44,15 @@ def read_result(path: Path, schema: str) -> Json:
     _refuse_newer(value, path)
     validate(value, load_schema("webwitness_verifier", schema), path)
     if schema != "summary" and value["sha256"] != sealed(value)["sha256"]:
+        raise InputError(f"{path}: does not match its own sha256; it was edited")
+    return value
+
+
+def read_sealed(path: Path) -> Json:
+    """A file that matches its own hash is as it was written, which spares the far slower schema check."""
+    value: Json = read_json(path)
+    _refuse_newer(value, path)
+    if not isinstance(value, dict) or value.get("sha256") != sealed(value)["sha256"]:
         raise InputError(f"{path}: does not match its own sha256; it was edited")
     return value
 
@@ -55,23 +72,38 @@ def sealed(result: Json) -> Json:
     return {**content, "sha256": json_sha256(content)}
 
 
+def holds(path: Path, result: Json) -> bool:
+    try:
+        return json_sha256(read_json(path)) == json_sha256(result)
+    except InputError:
+        return False
+
+
 def store(path: Path, result: Json) -> None:
     """Write a result, unless the file holds it already."""
-    try:
-        if json_sha256(read_json(path)) == json_sha256(result):
-            return
-    except InputError:
-        pass
-    write_json(path, result)
+    if not holds(path, result):
+        write_json(path, result)
 
 
-def set_aside(folder: Path, names: Sequence[str] = TASK_FILES) -> bool:
-    """Move results to `previous/`, where they cannot pass for current. Returns whether there were any."""
-    paths = [folder / name for name in names if (folder / name).is_file()]
-    for path in paths:
-        (folder / PREVIOUS).mkdir(exist_ok=True)
-        path.replace(folder / PREVIOUS / path.name)
-    return bool(paths)
+def set_aside(folder: Path, names: Sequence[str] = (*TASK_FILES, AUDIT_FILE)) -> bool:
+    """Move results to `previous/`, and those in their way to `previous/<n>/`. Says whether there were any."""
+    previous = folder / PREVIOUS
+    present = [name for name in names if (folder / name).is_file()]
+    numbered = next(path for n in count(1) if not (path := previous / str(n)).exists())
+    for name in present:
+        previous.mkdir(exist_ok=True)
+        if (previous / name).exists():
+            numbered.mkdir(exist_ok=True)
+            (previous / name).rename(numbered / name)
+        (folder / name).rename(previous / name)
+    return bool(present)
+
+
+def earlier(path: Path) -> list[Path]:
+    """The results that one has replaced, latest first."""
+    previous = path.parent / PREVIOUS
+    numbered = sorted(previous.glob(f"*/{path.name}"), key=lambda old: old.parent.name.zfill(9), reverse=True)
+    return [*previous.glob(path.name), *numbered]
 
 
 def locate(path: Path, digest: str, folder: Path) -> Json:
@@ -85,12 +117,6 @@ def locate(path: Path, digest: str, folder: Path) -> Json:
 
 def locate_run(run: Run, folder: Path) -> Json:
     return locate(run.folder, sha256(read_bytes(run.folder / "run.json")), folder)
-
-
-def run_has_changed(folder: Path, result: Json) -> bool:
-    """False if the run is missing. Results are kept and sent without their runs, and still hold."""
-    path, digest = folder / str(result["run"]["path"]) / "run.json", str(result["run"]["sha256"])
-    return path.exists() and sha256(read_bytes(path)) != digest
 
 
 def arm_result(arm: Arm, rubric: Rubric, inputs: Json, judgement: Judgement) -> Json:

@@ -1,31 +1,23 @@
-"""A results folder as a reviewer sees it: verdicts, audit and corrections, with the run and the rubric."""
+"""One run's result as a reviewer sees it: verdicts, audit and corrections, with the run and the rubric."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from webwitness.errors import InputError
-from webwitness.files import read_json
+from webwitness.files import read_bytes, sha256
 from webwitness.runs import Run, open_run, run_name
-from webwitness.schema import check_format_version
-from webwitness_verifier import results
-from webwitness_verifier.corrections import (
-    Correction,
-    corrected_score,
-    read_corrections,
-    reviewed_criteria,
-    standing,
-)
-from webwitness_verifier.evidence import Arm
-from webwitness_verifier.results import Json
+from webwitness_verifier.corrections import Correction, corrected_score, reviewed_criteria, standing
+from webwitness_verifier.evidence import ARMS, Arm
+from webwitness_verifier.outcomes import Score, breakage, earned
+from webwitness_verifier.results import ANSWER_FILE, AUDIT_FILE, Json, read_sealed
 from webwitness_verifier.rubrics import Rubric, read_frozen_rubric
 
-AUDIT_FILE = "audit.json"
 
-
-class MissingRunError(InputError):
-    """The run is not where its result says. That voids nothing, unlike a run that has changed."""
+class MissingInputError(InputError):
+    """The run or the rubric is not where its result says. Unlike one that has changed, that voids nothing."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +36,11 @@ class TaskResult:
         return run_name(self.task_id, self.comparison.get("repeat", 1))
 
     @property
+    def broken(self) -> bool:
+        """Such a run has no verdicts and no findings."""
+        return bool(breakage(self.comparison["run_status"]))
+
+    @property
     def rubric_path(self) -> Path:
         return (self.folder / str(self.comparison["rubric"]["path"])).resolve()
 
@@ -54,7 +51,8 @@ class TaskResult:
             audit = read_sealed(self.folder / AUDIT_FILE)
         except InputError:
             return None
-        return audit if audit.get("comparison_sha256") == self.comparison["sha256"] else None
+        current = audit.get("comparison_sha256") == self.comparison["sha256"]
+        return audit if current and not self.broken else None
 
     @cached_property
     def corrections(self) -> list[Json]:
@@ -65,7 +63,10 @@ class TaskResult:
     def criteria(self) -> list[Json]:
         return reviewed_criteria(self.comparison, self.audit, self.corrections)
 
-    def corrected_score(self, arm: Arm) -> Json:
+    def score(self, arm: Arm) -> Score:
+        return Score.of(self.comparison[arm])
+
+    def corrected_score(self, arm: Arm) -> Score:
         return corrected_score(self.criteria, self.comparison, arm)
 
     def arm(self, arm: Arm) -> Json:
@@ -74,7 +75,10 @@ class TaskResult:
         result = read_sealed(path)
         if result["sha256"] != self.comparison[arm]["sha256"]:
             raise InputError(f"{path}: is not the result that comparison.json was made from; verify again")
-        return result
+        if self.broken:
+            kept = ("format_version", "task_id", "arm", "usage", "inputs", "run", "rubric")
+            result = {name: result[name] for name in kept} | {"process_passed": None, "criteria": []}
+        return {**result, **self.comparison[arm]}
 
     def run(self) -> Run:
         """Raises InputError if the run is missing, or is not the one that was verified."""
@@ -83,56 +87,58 @@ class TaskResult:
     def rubric(self) -> Rubric:
         """Raises InputError if the rubric is missing, or is not the one that was used."""
         path = self.rubric_path
+        if not path.exists():
+            raise MissingInputError(f"{path}: the rubric of task {self.task_id!r} is missing")
         rubric = read_frozen_rubric(path)
         if rubric.sha256 != self.comparison["rubric"]["sha256"]:
             raise InputError(f"{path}: the rubric has changed since it was used; verify again")
         return rubric
 
 
-@dataclass(frozen=True)
-class Results:
-    folder: Path
-    corrections: Sequence[Correction]
-    task_folders: Sequence[Path]
-
-    def task(self, folder: Path) -> TaskResult:
-        """Raises InputError if its comparison.json is damaged."""
-        return TaskResult(folder, read_sealed(folder / "comparison.json"), self.corrections)
-
-    def tasks(self) -> Iterator[TaskResult | InputError]:
-        """One at a time, so that memory does not grow with the folder."""
-        for folder in self.task_folders:
-            try:
-                yield self.task(folder)
-            except InputError as error:
-                yield error
+def read_task(folder: Path, corrections: Sequence[Correction] = ()) -> TaskResult:
+    """Whatever is stored, a broken run has no verdict and nothing passes for free. Raises InputError."""
+    comparison = read_sealed(folder / "comparison.json")
+    rows = comparison["criteria"]
+    why = _breakage(folder, comparison)
+    for arm in ARMS:
+        side = comparison[arm]
+        if why and side["status"] != "error":
+            unscored = {"status": "error", "reason": why, "process_score": None, "outcome": None}
+            side = {**unscored, "sha256": side["sha256"]}
+            for row in rows:
+                row |= {"agree": None, arm: {"verdict": None, "points": None, "reason": why, "citations": []}}
+        comparison[arm] = earned(side, (row[arm]["verdict"] for row in rows if row["required"]))
+    return TaskResult(folder, comparison, corrections)
 
 
-def open_results(folder: str | Path) -> Results:
-    folder = Path(folder)
-    if not folder.is_dir():
-        raise InputError(f"{folder}: {'not a folder' if folder.exists() else 'no such folder'}")
-    if (folder / "comparison.json").exists():
-        raise InputError(f"{folder}: holds one task's results; give the folder above it")
-    task_folders = sorted(path.parent for path in folder.glob("*/comparison.json"))
-    if not task_folders:
-        raise InputError(
-            f"{folder}: holds no results (no <task id>/comparison.json); run `webwitness verify`"
-        )
-    return Results(folder, read_corrections(folder), task_folders)
+def read_answer(folder: Path) -> Json:
+    """The same for answer_only.json."""
+    result = read_sealed(folder / ANSWER_FILE)
+    if result["status"] != "error" and (why := _breakage(folder, result)):
+        result |= {"status": "error", "reason": why, "score": None, "reasoning": None}
+    return result | answer_outcome(result["score"])
+
+
+def answer_outcome(score: int | None) -> Json:
+    """With no page evidence, an answer can fail and never pass."""
+    return {"plausible": None if score is None else score > 0, "outcome": False if score == 0 else None}
+
+
+def run_folder(folder: Path, result: Json) -> Path:
+    """Of the run that a result in `folder` judges. Raises InputError if it is missing or has changed."""
+    path = (folder / str(result["run"]["path"])).resolve()
+    if not (path / "run.json").exists():
+        raise MissingInputError(f"{path}: the run of task {result['task_id']!r} is missing")
+    if sha256(read_bytes(path / "run.json")) != result["run"]["sha256"]:
+        raise InputError(f"{path}: the run has changed since it was verified; verify again")
+    return path
 
 
 def run_of(folder: Path, result: Json) -> Run:
-    """The run that a result in `folder` judges. Raises InputError if it is missing or has changed."""
-    path = (folder / result["run"]["path"]).resolve()
-    if not (path / "run.json").exists():
-        raise MissingRunError(f"{path}: the run of task {result['task_id']!r} is missing")
-    if results.run_has_changed(folder, result):
-        raise InputError(f"{path}: the run has changed since it was verified; verify again")
-    return open_run(path)
+    return open_run(run_folder(folder, result))
 
 
-def missing_runs(errors: Sequence[str]) -> list[str]:
+def missing_inputs(errors: Sequence[str]) -> list[str]:
     """One line for them all, since a folder may lack thousands."""
     if not errors:
         return []
@@ -140,10 +146,8 @@ def missing_runs(errors: Sequence[str]) -> list[str]:
     return [f"{errors[0]}{others}; the stored verdicts and findings still count"]
 
 
-def read_sealed(path: Path) -> Json:
-    """A file that matches its own hash is as it was written, which spares the far slower schema check."""
-    value: Json = read_json(path)
-    check_format_version(value, results.FORMAT_VERSION, path)
-    if not isinstance(value, dict) or value.get("sha256") != results.sealed(value)["sha256"]:
-        raise InputError(f"{path}: does not match its own sha256; it was edited")
-    return value
+def _breakage(folder: Path, result: Json) -> str | None:
+    if why := breakage(result["run_status"]):
+        with suppress(InputError):
+            return breakage(result["run_status"], run_of(folder, result).error)
+    return why

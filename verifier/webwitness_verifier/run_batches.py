@@ -16,6 +16,7 @@ from webwitness.errors import InputError
 from webwitness.files import json_sha256
 from webwitness.models import Model, Models, ModelSettings, Spec, Usage
 from webwitness.runs import run_folders, run_identity, run_name
+from webwitness_verifier.ownership import refuse_among_runs, refuse_foreign_tasks
 from webwitness_verifier.rubrics import read_rubric, rubric_path
 
 
@@ -63,6 +64,7 @@ def plan_jobs(runs: Path, rubrics: Path | None, out: Path, batch: Batch) -> tupl
         job = Job(unquote(name), out / name, inputs, problem)
         if (other := jobs.setdefault(name.casefold(), job)) is not job:
             problems.append(f"{folder}: task {task_id!r} is in {other.inputs['run']} too; verify them apart")
+    refuse_foreign_tasks(job.folder for job in jobs.values())
     return list(jobs.values()), problems
 
 
@@ -150,3 +152,6 @@ def _check_folders(runs: Path, rubrics: Path | None, out: Path) -> None:
         inputs.append(runs.resolve().parent)
     if out.resolve() in inputs:
         raise InputError(f"{out}: holds the runs or the rubrics; results need a folder of their own")
+    if out.resolve().is_relative_to(runs.resolve()):
+        raise InputError(f"{out}: lies among the runs in {runs}; results need a folder of their own")
+    refuse_among_runs(out)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from webwitness.batches.threads import checkpoint
@@ -10,9 +11,10 @@ from webwitness.files import read_json
 from webwitness.runs import Run
 from webwitness_verifier import results
 from webwitness_verifier.evidence import ARMS, Arm, Case, Evidence, Scope, open_evidence
-from webwitness_verifier.outcomes import UNFINISHED
+from webwitness_verifier.outcomes import UNFINISHED, breakage, earned
+from webwitness_verifier.ownership import mark
 from webwitness_verifier.pipeline import Judge, arm_inputs
-from webwitness_verifier.results import PREVIOUS, Json
+from webwitness_verifier.results import Json
 from webwitness_verifier.rubrics import read_frozen_rubric
 from webwitness_verifier.verdicts import Judgement
 
@@ -34,7 +36,7 @@ class RunResults:
             raise InputError(
                 f"{rubric_file}: task_id is {rubric.task_id!r}, but the run is of task {run.task.id!r}"
             )
-        for name in results.TASK_FILES:
+        for name in (*results.TASK_FILES, results.AUDIT_FILE):
             results.refuse_newer_file(folder / name)
         self.case = Case.of(run)
         self.due: list[Evidence] = []
@@ -43,6 +45,7 @@ class RunResults:
         self._run = run
         self._folder = folder
         self._inputs: dict[Arm, Json] = {}
+        self._replaced: list[str] = []
         self._places = {
             "run": results.locate_run(run, folder),
             "rubric": results.locate(rubric_file, rubric.sha256, folder),
@@ -50,16 +53,24 @@ class RunResults:
         for arm in ARMS:
             evidence = open_evidence(run, arm, dom_scope)
             self._inputs[arm] = arm_inputs(self.case, rubric, evidence, judge)
-            stored, self.work[arm] = find_reusable(folder / f"{arm}.json", "arm", self._inputs[arm])
-            if stored:
-                self.arms[arm] = stored
+            path = folder / f"{arm}.json"
+            if why := breakage(run.status, run.error):
+                result = results.arm_result(arm, rubric, self._inputs[arm], Judgement("error", reason=why))
+                found = Found(result, "error", results.holds(path, self._whole(result)))
+            else:
+                found = find_reusable(path, "arm", self._inputs[arm])
+            self.work[arm] = found.work
+            self._replaced += [] if found.in_place else [path.name]
+            if found.result:
+                self.arms[arm] = found.result
             else:
                 self.due.append(evidence)
 
     def begin(self) -> None:
         """Before judging, so that a kill leaves no comparison of results that are gone."""
-        if self.due:
-            retire(self._folder, "comparison.json", *(f"{evidence.arm}.json" for evidence in self.due))
+        mark(self._folder)
+        if self._replaced:
+            retire(self._folder, "comparison.json", *self._replaced, results.AUDIT_FILE)
         for arm, result in self.arms.items():
             self._store(arm, result)
 
@@ -68,26 +79,46 @@ class RunResults:
 
     def finish(self) -> None:
         checkpoint()
-        results.store(
-            self._folder / "comparison.json", results.comparison_of(self._run, self.rubric, self.arms)
+        path, comparison = (
+            self._folder / "comparison.json",
+            results.comparison_of(self._run, self.rubric, self.arms),
         )
+        if not results.holds(path, comparison):
+            results.set_aside(self._folder, [results.AUDIT_FILE])
+            results.store(path, comparison)
 
     def _store(self, arm: Arm, result: Json) -> None:
         checkpoint()
-        self.arms[arm] = results.sealed({**result, **self._places})
+        self.arms[arm] = self._whole(result)
         results.store(self._folder / f"{arm}.json", self.arms[arm])
 
+    def _whole(self, result: Json) -> Json:
+        required = {criterion.id for criterion in self.rubric.criteria if criterion.required}
+        verdicts = [row["verdict"] for row in result["criteria"] if row["id"] in required]
+        return results.sealed({**earned(result, verdicts), **self._places})
 
-def find_reusable(path: Path, schema: str, inputs: Json) -> tuple[Json | None, str]:
-    """The stored result if it still holds, and the word for the work: `reused`, `judged` or `replaced: …`."""
+
+@dataclass(frozen=True)
+class Found:
+    result: Json | None
+    """None if it must be judged."""
+    work: str
+    """`reused`, `judged`, `error` or `replaced: …`."""
+    in_place: bool
+    """Whether the current file is that result. If not, it is to be set aside."""
+
+
+def find_reusable(path: Path, schema: str, inputs: Json) -> Found:
+    """The current result if it still holds, or else an earlier one that holds again."""
     stored, why = _reusable(path, schema, inputs)
-    if stored is None and not why:
-        stored, _ = _reusable(path.parent / PREVIOUS / path.name, schema, inputs)
-    return stored, "reused" if stored else f"replaced: {why}" if why else "judged"
+    if stored:
+        return Found(stored, "reused", True)
+    stored = next(filter(None, (_reusable(old, schema, inputs)[0] for old in results.earlier(path))), None)
+    return Found(stored, "reused" if stored else f"replaced: {why}" if why else "judged", False)
 
 
 def retire(folder: Path, *names: str) -> None:
-    """Set results aside. One that has no score is dropped, or each rerun would overwrite one that has."""
+    """Set results aside. One that is `error` or `pending` holds no verdict, and is dropped."""
     for name in names:
         with suppress(InputError, LookupError, TypeError, AttributeError):
             stored = read_json(folder / name)

@@ -11,8 +11,8 @@ from webwitness.terminal import console, one_line
 from webwitness_verifier.answer_only import AnswerVerification
 from webwitness_verifier.dry_run import Estimate
 from webwitness_verifier.evidence import ARMS, Arm
-from webwitness_verifier.outcomes import OUTCOMES, outcome_word
-from webwitness_verifier.printing import ARM_NAMES, narrow_console, plain_table
+from webwitness_verifier.outcomes import OUTCOMES, answer_word
+from webwitness_verifier.printing import ARM_NAMES, narrow_console, plain_table, print_caveats
 from webwitness_verifier.results import Json
 from webwitness_verifier.run_batches import Spending
 from webwitness_verifier.verification import Verification
@@ -26,7 +26,7 @@ _SHOWN_GROUPS = 20
 _STYLES = {
     **dict.fromkeys(("pass", "met"), "green"),
     **dict.fromkeys(("fail", "not_met", "error"), "red"),
-    **dict.fromkeys(("undecided", "unverifiable", "partial", "pending"), "yellow"),
+    **dict.fromkeys(("undecided", "unverifiable", "partial", "pending", "plausible"), "yellow"),
 }
 
 
@@ -38,8 +38,9 @@ def print_verification(verification: Verification, *, explain: bool = False) -> 
         out.print(_overview(rows))
     explained = 0
     for name in rows:
-        comparison = verification.comparison(name)
-        notable = [criterion for criterion in comparison["criteria"] if explain or _is_notable(criterion)]
+        task = verification.task(name)
+        comparison, criteria = task.comparison, task.criteria
+        notable = [criterion for criterion in criteria if explain or _is_notable(criterion)]
         remarks = _remarks(verification, name, comparison, explain)
         if not notable and not remarks and all(comparison[arm]["status"] in _PLAIN for arm in ARMS):
             continue
@@ -56,13 +57,10 @@ def print_verification(verification: Verification, *, explain: bool = False) -> 
 def print_answers(done: AnswerVerification) -> None:
     out = narrow_console()
     rows = [row for row in done.summary["tasks"] if row["name"] in done.work]
-    table = plain_table("Task", "Score", "Why")
+    table = plain_table("Task", "Answer", "Why")
     for row in rows:
-        verdict = outcome_word(row)
-        score = Text(verdict if row["score"] is None else str(row["score"]), _STYLES[verdict])
-        table.add_row(
-            Text(one_line(row["name"])), score, Text(one_line(row["reasoning"] or row["reason"] or ""))
-        )
+        why = one_line(row["reasoning"] or row["reason"] or "")
+        table.add_row(Text(one_line(row["name"])), _word(answer_word(row)), Text(why))
     totals = done.summary["totals"]
     if rows:
         out.print(table)
@@ -70,6 +68,7 @@ def print_answers(done: AnswerVerification) -> None:
         out.print(
             f"\nOf {totals['tasks']} in this folder: {counts}. These verdicts rest on no page evidence."
         )
+    print_caveats(out, done.summary)
     out.print(f"Results: {one_line(done.folder)}", soft_wrap=True)
     _print_spending(out, done.spending, [row["status"] for row in rows])
 
@@ -118,6 +117,8 @@ def _overview(rows: dict[str, Json]) -> Table:
         task = Text(one_line(name))
         if row["run_status"] != "finished":
             task.append(f" (run: {row['run_status']})", "dim")
+        if "automatic" in row:
+            task.append(" (corrected)", "cyan")
         differing = Text(one_line(", ".join(row["disagreements"])))
         table.add_row(task, *(_score(row[arm]) for arm in ARMS), differing)
     return table
@@ -137,7 +138,18 @@ def _word(word: str) -> Text:
 
 
 def _is_notable(criterion: Json) -> bool:
-    return any(criterion[arm]["verdict"] not in ("met", None) for arm in ARMS)
+    return any(criterion[arm]["verdict"] not in ("met", None) or _corrections(criterion[arm]) for arm in ARMS)
+
+
+def _corrections(side: Json) -> list[Json]:
+    return [row for row in side["corrections"] if row["status"] == "applied" and "verdict" in row]
+
+
+def _verdict(side: Json) -> tuple[str, str]:
+    """The verdict that stands, and why."""
+    for row in _corrections(side)[-1:]:
+        return row["verdict"], f"Corrected by {row['by']}: {row['reason']}"
+    return side["verdict"], side["reason"]
 
 
 def _remarks(verification: Verification, name: str, comparison: Json, explain: bool) -> Remarks:
@@ -172,7 +184,7 @@ def _print_reasons(out: Console, name: str, comparison: Json, criteria: list[Jso
             (one_line(criterion["id"]), "cyan"), ": ", one_line(criterion["criterion"]), optional
         )
         out.print(Padding(title, (0, 0, 0, 2), expand=False))
-        sides = {arm: (criterion[arm]["verdict"], criterion[arm]["reason"]) for arm in ARMS}
+        sides = {arm: _verdict(criterion[arm]) for arm in ARMS}
         out.print(_reasons({arm: side for arm, side in sides.items() if side[0]}))
     for heading, said in remarks.items():
         out.print(f"  {heading}")
@@ -199,23 +211,26 @@ def _print_pass_rates(out: Console, rates: Json) -> None:
         for number, group in enumerate(groups):
             value = "(none)" if group["value"] is None else one_line(group["value"])
             table.add_row(
-                Text("" if number else one_line(name)), Text(value), *(_rate(group[arm]) for arm in ARMS)
+                Text("" if number else one_line(name)),
+                Text(value),
+                *(_rate(group[arm], group["broken"]) for arm in ARMS),
             )
     if rates:
         out.print()
         out.print(table)
 
 
-def _rate(side: Json) -> str:
+def _rate(side: Json, broken: int) -> str:
     decided = [] if side["rate"] is None else [f"{side['rate']:>4.0%} of {side['pass'] + side['fail']}"]
-    return ", ".join(decided + [f"{side['no_verdict']} without a verdict"] * bool(side["no_verdict"]))
+    beside = {"without a verdict": side["no_verdict"] - broken, "in error": broken}
+    return ", ".join(decided + [f"{count} {words}" for words, count in beside.items() if count])
 
 
 def _print_totals(out: Console, verification: Verification) -> None:
     totals = verification.summary["totals"]
     if totals["tasks"]:
         out.print()
-        if earlier := totals["tasks"] - len(verification.work):
+        if earlier := totals["tasks"] - len(verification.rows):
             out.print(f"With {earlier} more from earlier in this folder:")
         for arm in ARMS:
             counts = {name: count for name, count in totals[arm].items() if name != "mean_process_score"}
@@ -226,6 +241,5 @@ def _print_totals(out: Console, verification: Verification) -> None:
             row["criteria"] for row in rows if all(row[arm]["status"] == "scored" for arm in ARMS)
         ):
             out.print(f"The arms differ on {totals['disagreements']} of {compared} criteria.")
-    if left_out := verification.summary["left_out"]:
-        out.print(f"Tasks left out: {len(left_out)}. summary.json says why.")
+    print_caveats(out, verification.summary)
     out.print(f"Results: {one_line(verification.folder)}", soft_wrap=True)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from webwitness_verifier.outcomes import outcome_from
 from webwitness_verifier.rubrics import Check, Rubric
 
 Verdict = Literal["met", "partial", "not_met", "unverifiable", "not_applicable"]
@@ -81,9 +82,5 @@ def process_score(rubric: Rubric, results: Sequence[CriterionResult]) -> float |
 
 
 def outcome_of(rubric: Rubric, results: Sequence[CriterionResult]) -> bool | None:
-    """False if a required criterion is not met, else None if one is unverifiable, else True."""
     required = {criterion.id for criterion in rubric.criteria if criterion.required}
-    verdicts = {result.verdict for result in results if result.id in required}
-    if verdicts & {"not_met", "partial"}:
-        return False
-    return None if "unverifiable" in verdicts else True
+    return outcome_from(result.verdict for result in results if result.id in required)

@@ -16,6 +16,8 @@ from webwitness.errors import InputError
 from webwitness.models import Model, ModelSettings, Spec
 from webwitness.runs import open_run
 from webwitness_verifier import results
+from webwitness_verifier.changing import changing_results
+from webwitness_verifier.current import Current, Result, read_current
 from webwitness_verifier.evidence import ARMS, Arm, Evidence, Scope
 from webwitness_verifier.local.judge import LocalJudge
 from webwitness_verifier.model_judge.inquiry import together
@@ -23,12 +25,14 @@ from webwitness_verifier.model_judge.judge import ModelJudge
 from webwitness_verifier.model_judge.settings import JudgeSettings
 from webwitness_verifier.model_judge.sharing import SharingModel
 from webwitness_verifier.outcomes import UNFINISHED
+from webwitness_verifier.ownership import task_folders
 from webwitness_verifier.pipeline import Judge, judge_arm
+from webwitness_verifier.pixels.ocr import keeping_ocr
 from webwitness_verifier.results import PREVIOUS, Json
+from webwitness_verifier.review import TaskResult
 from webwitness_verifier.run_batches import JobReport, JudgingWorker, Spending, model_identity, plan_jobs
 from webwitness_verifier.run_results import RunResults
-from webwitness_verifier.stale_reports import changing_results
-from webwitness_verifier.summary import write_summary
+from webwitness_verifier.summary import write_summaries
 from webwitness_verifier.verdicts import Judgement
 
 
@@ -44,31 +48,33 @@ class Verification:
     problems: tuple[str, ...]
     """One line for each bad input."""
     spending: Spending
+    current: Current
+
+    @cached_property
+    def _results(self) -> dict[str, Result]:
+        return {unquote(result.folder.name): result for result in self.current.results}
 
     @property
     def rows(self) -> dict[str, Json]:
         """The summary's rows for the runs of this call."""
-        return {name: row for name, row in self._all_rows.items() if name in self.work}
+        rows = zip(self._results, self.summary["tasks"], strict=True)
+        return {name: row for name, row in rows if name in self.work}
 
     @property
     def exit_code(self) -> int:
-        unfinished = any(row[arm]["status"] in UNFINISHED for row in self.rows.values() for arm in ARMS)
+        unfinished = any(result.unfinished for name, result in self._results.items() if name in self.work)
         return 2 if self.problems else int(unfinished)
+
+    def task(self, name: str) -> TaskResult:
+        return self.current.task(self._results[name].folder)
 
     def comparison(self, name: str) -> Json:
         """The content of a run's comparison.json."""
-        return results.read_result(self._path(name), "comparison")
+        return self.task(name).comparison
 
     def arm(self, name: str, arm: Arm) -> Json:
         """The content of a run's screenshot.json or dom.json."""
-        return results.read_result(self._path(name).with_name(f"{arm}.json"), "arm")
-
-    def _path(self, name: str) -> Path:
-        return self.folder / str(self._all_rows[name]["comparison"]["path"])
-
-    @cached_property
-    def _all_rows(self) -> dict[str, Json]:
-        return {unquote(row["comparison"]["path"].rpartition("/")[0]): row for row in self.summary["tasks"]}
+        return self.task(name).arm(arm)
 
 
 def verify_runs(
@@ -76,7 +82,7 @@ def verify_runs(
     rubrics: str | Path,
     out: str | Path,
     *,
-    judge: str = "local",
+    judge: str | None = None,
     dom_scope: Scope = "page",
     judge_settings: JudgeSettings | None = None,
     model_settings: ModelSettings | None = None,
@@ -86,23 +92,43 @@ def verify_runs(
     """Judge each run twice against its frozen rubric, and write the results to `out`.
 
     A bad run or rubric is listed in `problems` and the others go on. InputError means that nothing was done.
+    With no `judge` it is `local`, unless `out` holds a model's verdicts: then it is refused.
     """
     out, batch = Path(out), batch or Batch()
     jobs, problems = plan_jobs(Path(runs), Path(rubrics), out, batch)
-    worker = VerifyWorker(judge, dom_scope, judge_settings, model_settings)
+    worker = VerifyWorker(judge_for(out, judge), dom_scope, judge_settings, model_settings)
     with changing_results(out, progress):
-        results.refuse_newer_file(out / "summary.json")
         reports, spending = worker.run_all(jobs, out, batch, progress)
         ended = list(zip(jobs, reports, strict=True))
         refused = {job.folder.name: report.problem for job, report in ended if report.problem}
-        for name in refused:
-            if _withdraw(out / name) and progress:
-                progress(f"{name}: its earlier results were moved to {out / name / PREVIOUS}")
-        summary, unreadable = write_summary(
-            out, {job.folder.name for job, report in ended if report.work}, refused
-        )
+        for folder in (out / name for name in refused):
+            if _withdraw(folder) and progress:
+                progress(f"{folder.name}: its earlier results were moved to {folder / PREVIOUS}")
+        verified = {job.folder.name for job, report in ended if report.work}
+        current = read_current(out, verified=verified, refused=refused)
+        summary, _ = write_summaries(current)
     work = {job.name: report.work for job, report in ended if report.work}
-    return Verification(out, summary, work, (*refused.values(), *problems, *unreadable), spending)
+    faults = (*refused.values(), *problems, *filter(None, [current.corrections_error]))
+    return Verification(out, summary, work, faults, spending, current)
+
+
+def judge_for(out: Path, judge: str | None) -> str:
+    """A `--judge` that was forgotten must not put the local judge's verdicts in a model's place."""
+    for folder in task_folders(out) if judge is None else ():
+        for path in (folder / f"{arm}.json" for arm in ARMS):
+            try:
+                identity = results.read_sealed([*folder.glob(path.name), *results.earlier(path)][0])[
+                    "inputs"
+                ]["judge"]
+            except (InputError, IndexError):
+                continue
+            if (name := identity["name"]) != "local":
+                spec = f"{name}:{identity['folder']}" if "folder" in identity else name
+                raise InputError(
+                    f"{out}: was verified by {name}; add --judge {spec} to go on with it, "
+                    f"or --judge local to replace its verdicts, which are then kept in {PREVIOUS}/"
+                )
+    return "local" if judge is None else judge
 
 
 class VerifyWorker(JudgingWorker):
@@ -147,7 +173,8 @@ class VerifyWorker(JudgingWorker):
         try:
             stored = await in_thread(lambda: self.open_results(job))
             stored.begin()
-            await together(*(verify_arm(stored, evidence) for evidence in stored.due))
+            with keeping_ocr(job.folder):
+                await together(*(verify_arm(stored, evidence) for evidence in stored.due))
         except InputError as error:
             return self.outcome("refused", (), JobReport(problem=str(error)))
         return self._finish(job, stored)
@@ -190,7 +217,7 @@ def _known_judge(judge: str | Judge) -> Judge | None:
 
 def _withdraw(folder: Path) -> bool:
     with suppress(results.NewerFormatError):
-        for name in results.TASK_FILES:
+        for name in (*results.TASK_FILES, results.AUDIT_FILE):
             results.refuse_newer_file(folder / name)
         return results.set_aside(folder)
     return False

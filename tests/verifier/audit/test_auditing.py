@@ -161,7 +161,6 @@ def test_a_fact_in_a_state_without_a_screenshot_is_not_a_screenshots_loss(desk):
 @pytest.mark.parametrize(
     ("path", "message"),
     [
-        ("rubrics/one.json", "no such file"),
         ("results/one/dom.json", "no such file"),
         ("runs/one/states/000/observation.txt", "no such file"),
     ],
@@ -179,7 +178,7 @@ def test_a_missing_input_is_named_and_the_rest_is_audited(desk, path, message):
     assert [row["task_id"] for row in desk.read("results/summary.json")["left_out"]] == ["one"]
 
 
-@pytest.mark.parametrize("gone", [["runs/two", "runs/three"], ["runs", "rubrics"]])
+@pytest.mark.parametrize("gone", [["runs"], ["rubrics"], ["runs", "rubrics"]])
 def test_results_without_their_runs_get_one_error_and_keep_their_totals(desk, gone):
     desk.add("two")
     desk.add("three")
@@ -190,21 +189,10 @@ def test_results_without_their_runs_get_one_error_and_keep_their_totals(desk, go
 
     for command in ("audit", "report"):
         (error,) = desk.command(command, "results", code=2).stderr.splitlines()
-        assert ("is missing, and so is 1 more" if "runs/two" in gone else "and so are 2 more") in error
+        assert "is missing, and so are 2 more" in error
         assert desk.read("results/summary.json") == summary
     add_correction("results", "two", "bags", "dom", by="Ada", reason="Seen.", finding="absent")
     assert (desk.totals()["tasks"], desk.totals()["corrections"]["applied"]) == (3, 1)
-
-
-def test_a_result_without_its_run_is_left_out_once_its_rubric_changes(desk):
-    desk.add("two")
-    desk.audit()
-    shutil.rmtree("runs/two")
-    desk.verify()
-    assert desk.totals()["tasks"] == 2
-    desk.rubric("two", {"bags": [BAGS]})
-    desk.verify()
-    assert desk.totals()["tasks"] == 1
 
 
 def test_what_verify_refused_stays_in_the_summary_through_an_audit_and_a_correction(desk):

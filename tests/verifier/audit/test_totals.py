@@ -3,6 +3,7 @@ from dataclasses import dataclass
 import pytest
 
 from webwitness_verifier.audit.totals import audit_totals
+from webwitness_verifier.outcomes import Score
 
 
 @dataclass
@@ -14,6 +15,7 @@ class Audited:
     size: int = 10
     corrections = ()
     audit = True
+    broken = False
 
     def __post_init__(self):
         score = {"status": "scored", "outcome": True, "process_score": 1}
@@ -21,8 +23,10 @@ class Audited:
         self.comparison = {"dom_scope": "page", "screenshot": score, "dom": score}
         self.criteria = [self._row(index < self.lost) for index in range(self.size)]
 
-    def corrected_score(self, arm):
-        return self.comparison[arm]
+    def score(self, arm):
+        return Score.of(self.comparison[arm])
+
+    corrected_score = score
 
     def _row(self, lost):
         used = {"finding": "used", "cause": None}

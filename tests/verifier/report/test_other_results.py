@@ -96,7 +96,7 @@ async def test_answer_only_results_are_marked_as_resting_on_no_page_evidence(fre
     assert run("report", fresh / "results").exit_code == 0
 
     page = await visit(fresh)
-    await expect(page.locator("h1")).to_have_text("2 of 2 answers passed, judged without page evidence.")
+    await expect(page.locator("h1")).to_have_text("2 of 2 answers found plausible, without page evidence.")
     await expect(page.locator("#tasks thead th:visible")).to_have_text(["Task", "Answer only"])
     await listed(page).last.click()
     await expect(page.locator(".judged")).to_contain_text("no page evidence It fits the task.")
@@ -118,7 +118,7 @@ async def test_a_run_that_lacks_a_format_shows_what_it_has(corpus, tmp_path, vis
             Step({"type": "other", "description": "Looked around"}, None, details={"thought": "Hm."})
         )
         writer.checks["source_judge"] = {"passed": True}
-        writer.finish("interrupted")
+        writer.finish("max_steps")
         write_rubric(tmp_path / "rubrics", name, [criterion("fare", text("$412"))])
     verify(tmp_path)
 

@@ -109,22 +109,19 @@ async def test_each_missing_or_damaged_file_is_named_and_the_rest_is_shown(folde
     shutil.rmtree(folder / "runs/scrolled")
     (folder / "runs/shop/states/000/screenshot.png").write_bytes(b"other")
     (folder / "runs/shop/states/001/layout.json.gz").unlink()
-    (folder / "rubrics/shop.json").unlink()
     (folder / "results/plain/comparison.json").write_text('{"task_id": ')
 
     result = run("report", folder / "results")
 
     assert result.exit_code == 2
     errors = result.stderr.splitlines()
-    for error, part in zip(
-        errors, ["not valid JSON", "shop.json", "hash", "'scrolled' is missing"], strict=True
-    ):
+    for error, part in zip(errors, ["its run was deleted", "not valid JSON", "hash"], strict=True):
         assert part in error
     assert str(folder) not in (folder / "results/report.html").read_text("utf-8")
     page = await visit(folder, "#show=errors")
     await expect(listed(page)).to_have_text(["plain", "scrolled", "shop"])
     await visit(folder, "#task=scrolled&criterion=bag")
-    await expect(page.locator(".case .notice")).to_contain_text("the run of task 'scrolled' is missing")
+    await expect(page.locator(".case .notice")).to_contain_text("In no total: its run was deleted")
     await expect(side(page, "bag", "screenshot")).to_contain_text("lost: off screen")
     await visit(folder, "#task=shop&state=0")
     await expect(page.locator(".empty:visible")).to_contain_text("does not match its hash")
@@ -151,7 +148,7 @@ async def test_a_task_that_the_summary_leaves_out_is_listed_and_in_no_total(fold
     assert (lost["lost"]["count"], lost["lost"]["of"]) == (3, 6)
     await expect(page.locator("h1")).to_contain_text("3 of 6")
     assert csv_rows(folder / "results/criteria.csv")["scrolled", "bag"]["left_out"] == "true"
-    await expect(page.locator("#problems summary")).to_contain_text("2 tasks are in no total")
+    await expect(page.locator("#left-out summary")).to_contain_text("2 tasks are in no total")
     await page.get_by_role("link", name="plain").click()
     await expect(page.locator(".case .notice")).to_contain_text("the rubric of task 'plain' is missing")
 
@@ -183,7 +180,8 @@ async def test_a_large_report_loads_each_task_when_it_is_opened(folder, visit, m
     await page.get_by_role("button", name="Show all").click()
     await expect(listed(page)).to_have_count(104)
     assert (await listed(page).all_inner_texts())[1:4] == ["plain", "plain@2", "plain@3"]
-    (folder / "results/shop/report.js").write_text("")
+    script = folder / "results/shop/report.js"
+    script.write_text(script.read_text("utf-8").partition("{")[0] + "{}) && new Event('other'));")
     await listed(page).last.click()
     await expect(page.get_by_role("alert")).to_contain_text("shop/report.js, which cannot be read")
 

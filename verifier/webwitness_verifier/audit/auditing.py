@@ -8,12 +8,14 @@ from pathlib import Path
 from webwitness.errors import InputError
 from webwitness.runs import Run
 from webwitness_verifier.audit.criteria import RunAudit
+from webwitness_verifier.changing import changing_results
+from webwitness_verifier.current import Current, open_results, read_current
 from webwitness_verifier.evidence import ARMS
-from webwitness_verifier.outcomes import UNFINISHED
-from webwitness_verifier.results import FORMAT_VERSION, Json, refuse_newer_file, sealed, store
-from webwitness_verifier.review import AUDIT_FILE, MissingRunError, TaskResult, missing_runs, open_results
-from webwitness_verifier.stale_reports import changing_results
-from webwitness_verifier.summary import read_left_out, write_summary
+from webwitness_verifier.ownership import refuse_foreign
+from webwitness_verifier.pixels.ocr import keeping_ocr
+from webwitness_verifier.results import AUDIT_FILE, FORMAT_VERSION, Json, refuse_newer_file, sealed, store
+from webwitness_verifier.review import MissingInputError, TaskResult, missing_inputs
+from webwitness_verifier.summary import write_summaries
 
 _PROGRESS_SECONDS = 3
 _AIDS = ("layout.json.gz", "reference.html.gz")
@@ -27,14 +29,14 @@ class Audit:
     summary: Json
     """The content of summary.json. Its `audit` is missing if no task could be audited."""
     problems: tuple[str, ...]
-    """One line for each task that could not be audited, and one for all whose runs are missing."""
+    """One line for each task that could not be audited, and one for all whose runs or rubrics are missing."""
     warnings: tuple[str, ...]
     """One line for each aid that is missing or damaged."""
+    current: Current
 
     @property
     def exit_code(self) -> int:
-        unfinished = any(self.summary["totals"][arm][status] for arm in ARMS for status in UNFINISHED)
-        return 2 if self.problems else int(unfinished)
+        return 2 if self.problems else int(any(result.unfinished for result in self.current.results))
 
 
 def audit_results(results: str | Path, *, progress: Callable[[str], object] | None = None) -> Audit:
@@ -43,35 +45,38 @@ def audit_results(results: str | Path, *, progress: Callable[[str], object] | No
     A task that cannot be audited is listed in `problems`. InputError means that nothing was done.
     """
     stored = open_results(results)
-    refuse_newer_file(stored.folder / "summary.json")
-    done: set[str] = set()
-    refused: dict[str, str] = {}
+    if not stored.results and not stored.left_out:
+        raise InputError(f"{stored.folder}: holds no results but those of --answer-only, which have no audit")
+    folders = [result.folder for result in stored.results if not result.broken]
+    refuse_foreign(folder / AUDIT_FILE for folder in folders)
+    problems = [row.reason for row in stored.left_out if row.fault and not row.refused]
     missing: list[str] = []
     warnings: list[str] = []
     with changing_results(stored.folder, progress):
         spoken = time.monotonic()
-        for number, path in enumerate(stored.task_folders, 1):
+        for number, path in enumerate(folders, 1):
             try:
-                audit = _audit_task(stored.task(path))
-            except MissingRunError as error:
+                with keeping_ocr(path):
+                    audit = _audit_task(stored.task(path))
+            except MissingInputError as error:
                 missing.append(str(error))
             except InputError as error:
-                refused[path.name] = str(error)
+                problems.append(str(error))
             else:
-                done.add(path.name)
                 warnings += (f"{path.name}: {warning}" for warning in audit["warnings"])
             if progress and time.monotonic() - spoken > _PROGRESS_SECONDS:
                 spoken = time.monotonic()
-                progress(f"[{number}/{len(stored.task_folders)}] {path.name}")
-        summary, _ = write_summary(stored.folder, done, read_left_out(stored.folder) | refused)
-    return Audit(stored.folder, summary, (*refused.values(), *missing_runs(missing)), tuple(warnings))
+                progress(f"[{number}/{len(folders)}] {path.name}")
+        current = read_current(stored.folder)
+        summary, _ = write_summaries(current)
+    return Audit(Path(results), summary, (*problems, *missing_inputs(missing)), tuple(warnings), current)
 
 
 def _audit_task(task: TaskResult) -> Json:
     path = task.folder / AUDIT_FILE
     refuse_newer_file(path)
     run, scope = task.run(), task.comparison["dom_scope"]
-    warnings = _check_files(run)
+    warnings = _check_aids(run)
     audit = sealed(
         {
             "format_version": FORMAT_VERSION,
@@ -86,15 +91,13 @@ def _audit_task(task: TaskResult) -> Json:
     return audit
 
 
-def _check_files(run: Run) -> list[str]:
-    """Damaged evidence voids the verdicts, so it is refused. A damaged aid only leaves findings open."""
+def _check_aids(run: Run) -> list[str]:
+    """A damaged aid voids no verdict, and only leaves findings open."""
     warnings = []
     for name in run.files:
         try:
-            if name.startswith("states/"):
+            if name.endswith(_AIDS):
                 run.read_stored(name)
         except InputError as error:
-            if not name.endswith(_AIDS):
-                raise
             warnings.append(name + str(error).removeprefix(str(run.folder / name)))
     return warnings

@@ -7,15 +7,13 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from webwitness.runs import run_name
 from webwitness.terminal import one_line
 from webwitness_verifier.audit.auditing import Audit
 from webwitness_verifier.audit.findings import FINDINGS, LOSSES, MEANINGS, MISTAKES
 from webwitness_verifier.audit.shortlist import NamedRow, shortlist
 from webwitness_verifier.evidence import ARMS
-from webwitness_verifier.printing import ARM_NAMES, narrow_console, plain_table
+from webwitness_verifier.printing import ARM_NAMES, narrow_console, plain_table, print_caveats
 from webwitness_verifier.results import Json
-from webwitness_verifier.review import open_results
 
 _FORMATS = {"screenshot": "Screenshot", "dom_page": "DOM, whole page", "dom_viewport": "DOM, viewport"}
 _STYLES = {"lost": "red", "missed": "yellow", "undetermined": "magenta", "used": "green"}
@@ -30,9 +28,9 @@ def print_audit(audit: Audit, *, explain: bool = False) -> None:
         tasks = f"{totals['tasks']:,} run{'s' * (totals['tasks'] != 1)}"
         out.print(Text(f"{totals['criteria']:,} criteria of {tasks}", "bold"), end="\n\n")
         out.print(_loss_table(both), "", _findings_table(both), "")
-        _print_corrections(out, totals)
-    if left_out := audit.summary["left_out"]:
-        out.print(f"Tasks left out: {len(left_out)}. summary.json says why.")
+    if broken := sum(result.broken for result in audit.current.results):
+        out.print(f"Runs in error, which have no findings and are in no rate: {broken:,}.")
+    print_caveats(out, audit.summary)
     out.print(f"Results: {one_line(audit.folder)}", soft_wrap=True)
 
 
@@ -90,21 +88,6 @@ def _word(word: str) -> Text:
     return Text(word, _STYLES.get(word, ""))
 
 
-def _print_corrections(out: Console, totals: Json) -> None:
-    if applied := totals["corrections"]["applied"]:
-        out.print(f"Corrections applied: {applied}. An arrow leads to the corrected count.")
-        for arm in ARMS:
-            before, after = (totals[key]["outcomes"][arm] for key in ("automatic", "corrected"))
-            names = [name for name in ("pass", "fail", "undecided") if before[name] != after[name]]
-            if names:
-                changes = ", ".join(f"{name} {before[name]} → {after[name]}" for name in names)
-                out.print(f"{ARM_NAMES[arm]} outcomes: {changes}")
-    for row in totals["corrections"]["stale"]:
-        name = run_name(row["task_id"], row.get("repeat", 1))
-        line = f"Stale correction, not applied: {name}, {row['criterion']}, {row['arm']}: {row['note']}."
-        out.print(Text(one_line(line), "yellow"))
-
-
 def _print_everything(out: Console, audit: Audit) -> None:
     out.print(Text("Findings", "bold"), end="\n\n")
     for name, row in _audited(audit):
@@ -140,9 +123,8 @@ def _print_criterion(out: Console, name: str, row: Json) -> None:
 
 
 def _audited(audit: Audit) -> Iterator[NamedRow]:
-    stored = open_results(audit.folder)
-    for summary_row in audit.summary["tasks"]:
-        task = stored.task((audit.folder / summary_row["comparison"]["path"]).parent)
+    for result in audit.current.results:
+        task = audit.current.task(result.folder)
         yield from ((task.name, row) for row in task.criteria if task.audit)
 
 

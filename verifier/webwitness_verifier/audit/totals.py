@@ -1,15 +1,14 @@
 """The audit's totals, with intervals."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from webwitness_verifier.audit.findings import FINDINGS, LOSSES, MISTAKES
-from webwitness_verifier.corrections import Correction, standing
 from webwitness_verifier.evidence import ARMS, Arm
 from webwitness_verifier.intervals import wilson
-from webwitness_verifier.outcomes import outcome_totals
+from webwitness_verifier.outcomes import Score, outcome_totals
 from webwitness_verifier.results import Json
 from webwitness_verifier.review import TaskResult
 
@@ -20,37 +19,34 @@ Key = tuple[str, str]
 """A format or an arm, and what is counted of it."""
 
 
-def audit_totals(tasks: Iterable[TaskResult], corrections: Sequence[Correction] = ()) -> Json | None:
-    """summary.json's `audit`, or None if no task has a current one.
-
-    `corrections` are all of the folder's, so that one whose task is gone is flagged too.
-    """
+def audit_totals(tasks: Iterable[TaskResult]) -> Json:
+    """summary.json's `audit`, for tasks of which at least one has a current audit."""
     automatic, corrected = _Tally(), _Tally()
-    names, not_audited, reviewed = set(), [], []
+    not_audited, broken = [], []
     disagreements: list[Json] = []
-    criteria = 0
+    audited = criteria = 0
+    applied = False
     for task in tasks:
-        names.add(task.name)
-        reviewed += task.corrections
-        if task.audit is None:
+        if task.broken:
+            broken.append(task.name)
+        elif task.audit is None:
             not_audited.append(task.name)
             continue
-        criteria += len(task.criteria)
+        else:
+            audited += 1
+            criteria += len(task.criteria)
+        applied |= any(row["status"] == "applied" for row in task.corrections)
         automatic.add(task, corrected=False)
         corrected.add(task, corrected=True)
         disagreements += (_disagreement(task, row) for row in task.criteria if row["agree"] is False)
-    if len(not_audited) == len(names):
-        return None
-    reviewed += [row for one in corrections if one.run_name not in names for row in standing([one], None)]
-    applied = sum(row["status"] == "applied" for row in reviewed)
     totals = automatic.totals()
     return {
-        "tasks": len(names) - len(not_audited),
+        "tasks": audited,
         "criteria": criteria,
         "not_audited": not_audited,
+        "broken": broken,
         "automatic": totals,
         "corrected": corrected.totals() if applied else totals,
-        "corrections": {"applied": applied, "stale": [row for row in reviewed if row["status"] == "stale"]},
         "disagreements": disagreements,
     }
 
@@ -59,9 +55,13 @@ class _Tally:
     def __init__(self) -> None:
         # A task's repeats share its pages and its rubric, so they are drawn together.
         self._by_task: dict[str, Counter[Key]] = defaultdict(Counter)
-        self._sides: dict[Arm, list[Json]] = {arm: [] for arm in ARMS}
+        self._sides: dict[Arm, list[Score]] = {arm: [] for arm in ARMS}
 
     def add(self, task: TaskResult, corrected: bool) -> None:
+        for arm in ARMS:
+            self._sides[arm].append(task.corrected_score(arm) if corrected else task.score(arm))
+        if task.broken:
+            return
         counts = self._by_task[task.task_id]
         for row in task.criteria:
             for name, finding, cause in _findings(row, task.comparison["dom_scope"], corrected):
@@ -70,8 +70,6 @@ class _Tally:
                 counts[name, "lost_without_url"] += finding == "lost" and cause != "url"
                 if cause:
                     counts[name, cause] += 1
-        for arm in ARMS:
-            self._sides[arm].append(task.corrected_score(arm) if corrected else task.comparison[arm])
 
     def totals(self) -> Json:
         rates = _Rates(list(self._by_task.values()))

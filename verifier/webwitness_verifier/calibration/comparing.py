@@ -9,10 +9,14 @@ from webwitness.errors import InputError
 from webwitness.lists.ids import id_key
 from webwitness_verifier.calibration.judged import Judged, read_judged
 from webwitness_verifier.calibration.labels import UNLABELLED, Label, read_labels
-from webwitness_verifier.calibration.metrics import CELLS, measure
+from webwitness_verifier.calibration.metrics import CELLS, measure, share_of
+from webwitness_verifier.current import Current, open_results
 from webwitness_verifier.results import Json
 
 FORMAT_VERSION = 1
+
+# A judge that could not decide. An outage, of the judge or of the run, is no abstention.
+_ABSTENTIONS = ("undecided", "unverifiable")
 
 
 @dataclass(frozen=True)
@@ -40,49 +44,58 @@ def calibrate(
         raise InputError("give either --labels FILE or --against RESULTS")
     if column and labels is None:
         raise InputError("--column goes with --labels")
-    judged, problems = read_judged(Path(results))
     notes: list[str] = []
+    problems: list[str] = []
+    current = _open(results, notes, problems)
+    judged, corrected = read_judged(current), read_judged(current, corrected=True)
     runs = {id_key(item.run) for item in judged}
     if against is not None:
         if Path(against).resolve() == Path(results).resolve():
             raise InputError(
                 f"{against}: is the same folder; verify again into a new one, and compare the two"
             )
-        others, damaged = read_judged(Path(against))
-        problems += damaged
+        others = read_judged(_open(against, notes, problems))
         names = [item.run for item in others]
-        pairs = list(_against(judged, others, notes))
+        pairs, after = list(_against(judged, others, notes)), list(_against(corrected, others, []))
         reference = {
             "kind": "results",
             "path": str(against),
             "judges": sorted({item.judge for item in others}),
         }
     else:
-        given = read_labels(Path(labels or ""), column)
+        given = read_labels(Path(labels or ""), column, runs)
         names = [label.run for label in given]
-        pairs = list(_labelled(judged, given, Path(labels or "")))
+        pairs, after = (list(_labelled(each, given, Path(labels or ""))) for each in (judged, corrected))
         reference = {"kind": "labels", "path": str(labels)}
     unmatched = list(dict.fromkeys(name for name in names if id_key(name) not in runs))
     if len(unmatched) == len(set(names)):
         examples = f"it has {names[0]!r}, and the results have {judged[0].run!r}"
         raise InputError(f"{reference['path']}: names no run of {results}: {examples}")
-    judges = sorted({item.judge for item in judged})
-    if len(judges) > 1 and len({(item.arm, item.judge) for item in judged}) > len(
-        {item.arm for item in judged}
-    ):
-        notes.append("The results come from several judges, and the figures mix them.")
-    by_arm = defaultdict(list)
-    for pair in pairs:
-        by_arm[pair.judged.arm].append(pair)
     return {
         "format_version": FORMAT_VERSION,
-        "judges": judges,
+        "judges": sorted({item.judge for item in judged}),
         "reference": reference,
-        "arms": {arm: _levels(own) for arm, own in by_arm.items()},
+        "arms": _by_arm(pairs),
+        "corrected": _by_arm(after) if corrected != judged else None,
         "without_result": unmatched,
         "notes": notes,
         "problems": problems,
     }
+
+
+def _open(folder: str | Path, notes: list[str], problems: list[str]) -> Current:
+    current = open_results(folder)
+    left_out = [*current.left_out, *current.answers_left_out]
+    if not current.results and not current.answers:
+        raise InputError(f"{folder}: holds no current result; {left_out[0].name}: {left_out[0].reason}")
+    problems += (row.reason for row in left_out if row.fault)
+    notes += (f"{Path(folder, row.name)} is left out: {row.reason}." for row in left_out if not row.fault)
+    return current
+
+
+def _by_arm(pairs: Sequence[_Pair]) -> Json:
+    arms = dict.fromkeys(pair.judged.arm for pair in pairs)
+    return {arm: _levels([pair for pair in pairs if pair.judged.arm == arm]) for arm in arms}
 
 
 def _labelled(judged: Sequence[Judged], labels: Sequence[Label], path: Path) -> Iterator[_Pair]:
@@ -149,15 +162,26 @@ def _levels(pairs: Sequence[_Pair]) -> Json:
 def _measured(pairs: Sequence[_Pair]) -> Json:
     """A judge that abstains or fails has given no verdict. That is counted, and is neither pass nor fail."""
     left_out: Counter[str] = Counter()
-    decided, disagreements = [], []
+    decided, abstained, disagreements = [], [], []
     for pair in pairs:
         if isinstance(pair.reference, str):
             left_out[pair.reference] += 1
         elif isinstance(pair.verdict, str):
             left_out[pair.verdict] += 1
+            abstained += [pair.judged.task_id] if pair.verdict in _ABSTENTIONS else []
         else:
             decided.append((pair.judged.task_id, pair.verdict, pair.reference))
             if pair.verdict != pair.reference:
                 kind = CELLS[pair.verdict, pair.reference]
                 disagreements.append({"run": pair.judged.run, "criterion": pair.criterion, "kind": kind})
-    return {**measure(decided), "left_out": dict(sorted(left_out.items())), "disagreements": disagreements}
+    # True where it agreed, false where it did not, and None where it abstained.
+    asked = [(task, verdict == truth) for task, verdict, truth in decided] + [
+        (task, None) for task in abstained
+    ]
+    return {
+        **measure(decided),
+        "abstained": share_of((task, agreed is None) for task, agreed in asked),
+        "agreement_of_all": share_of((task, bool(agreed)) for task, agreed in asked),
+        "left_out": dict(sorted(left_out.items())),
+        "disagreements": disagreements,
+    }

@@ -1,15 +1,14 @@
-"""The verdicts in a results folder, reduced to pass, fail, or why there is neither."""
+"""The current verdicts, reduced to pass, fail, or why there is neither."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from webwitness.errors import InputError
+from webwitness_verifier.current import Answer, Current
 from webwitness_verifier.evidence import ARMS
 from webwitness_verifier.results import Json
-from webwitness_verifier.review import read_sealed
+from webwitness_verifier.review import TaskResult
 
-_MET = {"met": True, "partial": False, "not_met": False}
+_MEANINGS = {"pass": True, "plausible": True, "met": True, "fail": False, "partial": False, "not_met": False}
 
 
 @dataclass(frozen=True)
@@ -27,54 +26,36 @@ class Judged:
     criteria: Mapping[str, bool | str] = field(default_factory=dict)
 
 
-def read_judged(folder: Path) -> tuple[list[Judged], list[str]]:
-    """The judge's own verdicts, without corrections, and a line for each file that cannot be read."""
-    if not folder.is_dir():
-        raise InputError(f"{folder}: {'not a folder' if folder.exists() else 'no such folder'}")
-    readers = {"comparison.json": _arms, "answer_only.json": _answer}
-    if any((folder / name).exists() for name in readers):
-        raise InputError(f"{folder}: holds one task's results; give the folder above it")
-    judged: list[Judged] = []
-    problems = []
-    for name, read in readers.items():
-        for path in sorted(folder.glob(f"[!.]*/{name}")):
-            try:
-                judged += read(read_sealed(path))
-            except InputError as error:
-                problems.append(str(error))
-    if not judged:
-        raise InputError(problems[0] if problems else f"{folder}: holds no results; run `webwitness verify`")
-    return judged, problems
+def read_judged(current: Current, *, corrected: bool = False) -> list[Judged]:
+    arms = [row for result in current.results for row in _arms(current.task(result.folder), corrected)]
+    return arms + [_answer(answer) for answer in current.answers]
 
 
-def _arms(result: Json) -> Iterator[Judged]:
+def _arms(task: TaskResult, corrected: bool) -> Iterator[Judged]:
+    result = task.comparison
     for arm in ARMS:
-        verdicts = {row["id"]: row[arm]["verdict"] or result[arm]["status"] for row in result["criteria"]}
+        score = task.corrected_score(arm) if corrected else task.score(arm)
+        sides = {row["id"]: row[arm]["corrected"] if corrected else row[arm] for row in task.criteria}
+        verdicts = {name: side["verdict"] or score.status for name, side in sides.items()}
         yield Judged(
-            result["task_id"],
+            task.task_id,
             _run(result),
             arm,
             result["judge"],
-            _outcome(result[arm]),
+            _MEANINGS.get(score.word, score.word),
             result["run"]["sha256"],
             result[arm]["sha256"],
             result["rubric_sha256"],
-            {name: _MET.get(verdict, verdict) for name, verdict in verdicts.items()},
+            {name: _MEANINGS.get(verdict, verdict) for name, verdict in verdicts.items()},
         )
 
 
-def _answer(result: Json) -> Iterator[Judged]:
-    judge = result["inputs"]["judge"]["name"]
+def _answer(answer: Answer) -> Judged:
+    result, outcome = answer.content, _MEANINGS.get(answer.word, answer.word)
     hashes = result["run"]["sha256"], result["sha256"]
-    yield Judged(result["task_id"], _run(result), "answer_only", judge, _outcome(result), *hashes)
+    return Judged(result["task_id"], _run(result), "answer_only", answer.judging.judge, outcome, *hashes)
 
 
 def _run(result: Json) -> str:
     repeat = result.get("repeat", 1)
     return str(result["task_id"]) + (f"@{repeat}" if repeat > 1 else "")
-
-
-def _outcome(result: Json) -> bool | str:
-    if result["status"] != "scored":
-        return str(result["status"])
-    return "undecided" if result["outcome"] is None else bool(result["outcome"])

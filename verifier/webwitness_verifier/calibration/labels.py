@@ -1,7 +1,7 @@
 """Reading labels: whether each run, or each of its criteria, really succeeded."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +19,7 @@ _KEYS = {
     "repeat": ("repeat",),
 }
 _LABEL_NAMES = ("label", "human_label", "ground_truth", "truth", "gold")
-# These may as well hold a judge's verdicts, so one is taken only if it has no rival.
+# These may as well hold a judge's verdicts, so one is taken only if no other column could hold labels.
 _OTHER_NAMES = ("human", "outcome", "success", "passed", "pass", "correct", "verdict", "result", "score")
 # Spreadsheets write true and false in the language of their menus.
 _WORDS: dict[bool | str, str] = {
@@ -27,10 +27,11 @@ _WORDS: dict[bool | str, str] = {
     "wahr vrai verdadero verdadeiro vero waar",
     False: "0 false f no n fail failed failure unsuccessful incorrect wrong notmet partial ✗ ✘ ❌ "
     "falsch faux falso onwaar",
-    NOT_EXECUTABLE: "2 notexecutable",
+    NOT_EXECUTABLE: "notexecutable",
     UNLABELLED: "na n/a nan null none unknown unsure notapplicable ? - – —",
 }
 _MEANINGS = {word: meaning for meaning, words in _WORDS.items() for word in words.split()}
+_SUMS = ("total", "totals", "grandtotal", "sum", "average", "mean")
 
 
 @dataclass(frozen=True)
@@ -43,17 +44,25 @@ class Label:
     place: str
 
 
-def read_labels(path: Path, column: str | None = None) -> list[Label]:
-    """`column` chooses among several, such as `Operator` for Online-Mind2Web's `Operator_human_label`."""
+def read_labels(path: Path, column: str | None = None, runs: Collection[str] = ()) -> list[Label]:
+    """`column` chooses among several, such as `Operator` for Online-Mind2Web's `Operator_human_label`.
+
+    A row such as `Total` is a spreadsheet's sum, unless it is among `runs`, the keys of the runs' names.
+    """
     rows, field = _rows(path, column)
+    # Only in Online-Mind2Web's columns is 2 known to mean that. Elsewhere it may be the best of three marks.
+    meanings = _MEANINGS | ({"2": NOT_EXECUTABLE} if re.search(".humanlabel$", fold(field)) else {})
     labels: dict[tuple[str, str | None], Label] = {}
     for row in rows:
-        source = f"{path}: {row.place}"
+        source, run = f"{path}: {row.place}", _run(row, f"{path}: {row.place}")
+        if fold(run) in _SUMS and id_key(run) not in runs:
+            print_progress(f"Note: {source}: left out the row {run!r}, which is a sum and no task")
+            continue
         criterion = row.values.get("criterion")
         label = Label(
-            _run(row, source),
+            run,
             None if criterion in (None, "") else id_text(criterion, f"{source}: criterion"),
-            _meaning(row.values.get(field), source),
+            _meaning(row.values.get(field), meanings, source),
             row.place,
         )
         key = id_key(label.run), label.criterion and id_key(label.criterion)
@@ -62,14 +71,20 @@ def read_labels(path: Path, column: str | None = None) -> list[Label]:
             labels[key] = label
         elif label.value not in (first.value, UNLABELLED):
             raise InputError(f"{source}: {label.run!r} has another label at {first.place}; keep one")
+    if not labels:
+        raise InputError(f"{path}: holds no labels")
     return list(labels.values())
 
 
 def _rows(path: Path, column: str | None) -> tuple[Sequence[Row], str]:
     """The rows, and which of their fields is the label."""
-    names = (column, f"{column}_human_label", f"{column}_label") if column else _LABEL_NAMES
     field = column or "label"
-    columns = Columns({**_KEYS, field: names}, ["id", field], noun="label")
+    # A column that was asked for keeps its own name, which says what its values mean.
+    columns = (
+        Columns(_KEYS, ["id"], noun="label")
+        if column
+        else Columns({**_KEYS, field: _LABEL_NAMES}, ["id", field], noun="label")
+    )
     try:
         rows = read_table(path, columns)
     except InputError as error:
@@ -82,12 +97,21 @@ def _rows(path: Path, column: str | None) -> tuple[Sequence[Row], str]:
     if not rows:
         raise InputError(f"{path}: holds no labels")
     fields = list(dict.fromkeys(name for row in rows for name in row.values if name not in _KEYS))
-    if field in fields:
-        return rows, field
+    for wanted in (field, f"{field}_human_label", f"{field}_label"):
+        if found := [name for name in fields if fold(name) == fold(wanted)]:
+            return rows, found[0]
     others = [name for name in fields if fold(name).endswith("label") or fold(name) in _OTHER_NAMES]
-    if len(others) == 1 and not column:
-        print_progress(f"Note: {path}: read the labels from the column {others[0]!r}")
-        return rows, others[0]
+    if others and not column:
+        others = [
+            name
+            for name in fields
+            if name in others or all(_word(row.values.get(name)) in (*_MEANINGS, "", "2") for row in rows)
+        ]
+        if len(others) == 1:
+            print_progress(
+                f"Note: {path}: read the labels from {others[0]!r}, the only column that holds any"
+            )
+            return rows, others[0]
     if others:
         cause = f"has no column {column!r}" if column else "has several columns that may be the labels"
         raise InputError(f"{path}: {cause}; choose with --column among {', '.join(others)}")
@@ -103,11 +127,19 @@ def _run(row: Row, source: str) -> str:
     return task_id if repeat[1] == "1" else f"{task_id}@{repeat[1]}"
 
 
-def _meaning(value: object, source: str) -> bool | str:
-    word = re.sub(r"[\s_\ufe0f]+|(?<=[a-z])-|(?<=\d)[.,]0+$", "", str(value).casefold().strip())
-    if word and word not in _MEANINGS:
+def _meaning(value: object, meanings: dict[str, bool | str], source: str) -> bool | str:
+    word = _word(value)
+    if word and word not in meanings:
         raise InputError(
             f"{source}: the label {str(value)[:40]!r} is not 1 or 0, true or false, pass or fail, "
-            "or 2 for not executable"
+            "or `not executable`"
         )
-    return _MEANINGS.get(word, UNLABELLED)
+    return meanings.get(word, UNLABELLED)
+
+
+def _word(value: object) -> str:
+    """Spreadsheets also write 1 as `1.0`, `1,00` and `1E+00`."""
+    text = str(value).casefold().strip()
+    if re.fullmatch(r"\d+([.,]\d+)?(e[+-]?\d+)?", text):
+        return str(float(text.replace(",", "."))).removesuffix(".0")
+    return re.sub(r"[\s_\ufe0f]+|(?<=[a-z])-", "", text)

@@ -45,6 +45,14 @@ def measure(pairs: Iterable[tuple[str, bool, bool]]) -> dict[str, Any]:
     }
 
 
+def share_of(trials: Iterable[tuple[str, bool]]) -> dict[str, Any]:
+    """From each trial's task, and whether it counts."""
+    by_task = defaultdict(list)
+    for task, counts in trials:
+        by_task[task].append(counts)
+    return _rate(*(np.array(list(map(total, by_task.values())), dtype=np.float64) for total in (sum, len)))
+
+
 def _rate(counts: Counts, sizes: Counts) -> dict[str, Any]:
     count, of = int(counts.sum()), int(sizes.sum())
     if not of:

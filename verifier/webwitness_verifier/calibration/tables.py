@@ -9,6 +9,8 @@ from webwitness_verifier.results import Json
 _ARMS = {**ARM_NAMES, "answer_only": "Answer only"}
 _FIGURES = {
     "agreement": "Agreement",
+    "abstained": "Abstained",
+    "agreement_of_all": "Agreement, with those",
     "kappa": "Kappa",
     "precision": "Precision",
     "recall": "Recall",
@@ -24,14 +26,18 @@ def print_calibration(calibration: Json) -> None:
     reference = calibration["reference"]
     other = f"{', '.join(reference['judges'])} in" if "judges" in reference else "the labels in"
     _line(out, f"{', '.join(calibration['judges'])} against {other} {reference['path']}, with 95% intervals")
-    levels = {
-        title: {_ARMS[arm]: found[level] for arm, found in calibration["arms"].items() if found[level]}
-        for level, title in (("outcome", "Outcomes"), ("criteria", "Criteria"))
-    }
-    for title, arms in levels.items():
-        if arms:
-            out.print()
-            _print_level(out, title, arms)
+    for key, suffix in (("arms", ""), ("corrected", ", corrected")):
+        for level, title in (("outcome", "Outcomes"), ("criteria", "Criteria")):
+            if arms := {
+                _ARMS[arm]: found[level] for arm, found in (calibration[key] or {}).items() if found[level]
+            }:
+                out.print()
+                _print_level(out, title + suffix, arms)
+    if "answer_only" in calibration["arms"]:
+        _line(
+            out,
+            "The answer-only judge passes nothing: its figures are for the answers that it finds plausible.",
+        )
     if missing := calibration["without_result"]:
         out.print()
         _line(out, f"In the reference, with no result here: {_some(missing)}")
@@ -45,7 +51,7 @@ def _print_level(out: Console, title: str, arms: dict[str, Json]) -> None:
         f"{arm['compared']} of {arm['compared'] + sum(arm['left_out'].values())}" for arm in arms.values()
     )
     table.add_row("Compared", *totals)
-    for name, label in _FIGURES.items() if any(arm["compared"] for arm in arms.values()) else ():
+    for name, label in _FIGURES.items() if any(arm["abstained"]["of"] for arm in arms.values()) else ():
         table.add_row(label, *(_figure(arm[name]) for arm in arms.values()))
     out.print(table)
     for name, arm in arms.items():

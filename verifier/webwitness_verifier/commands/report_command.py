@@ -50,11 +50,13 @@ def report(
         click.echo(f"Report:   {one_line(done.path)}\nCriteria: {one_line(done.csv)}")
     else:
         click.echo(f"Bundle: {one_line(done.path)} ({done.path.stat().st_size / 1e6:.1f} MB)")
+    for line in done.left_out:
+        print_progress(line)
     for problem in done.problems:
         print_error(problem)
     if launch and not webbrowser.open(done.path.resolve().as_uri()):
         print_progress("Found no browser to open it with.")
     if done.unfinished:
-        print_progress(f"Tasks with a judgement that is pending or ended in error: {done.unfinished}.")
+        print_progress(f"Tasks that are pending or ended in error: {done.unfinished}.")
     if done.exit_code:
         raise click.exceptions.Exit(done.exit_code)

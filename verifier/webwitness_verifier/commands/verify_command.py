@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import click
+from click.core import ParameterSource
 
 from webwitness.batches.options import batch_options
 from webwitness.models import model_options
@@ -23,11 +24,10 @@ _PATH = click.Path(path_type=Path)
 @click.option("--out", type=_PATH, metavar="RESULTS", help="The folder for the results.")
 @click.option(
     "--judge",
-    default="local",
-    show_default=True,
     envvar="WEBWITNESS_JUDGE",
     metavar="SPEC",
-    help="`local`, which needs no key or network, or anthropic:MODEL, openai:MODEL or handoff:DIR.",
+    help="`local`, which needs no key or network, or anthropic:MODEL, openai:MODEL or handoff:DIR. "
+    "The default is `local`, unless RESULTS holds a model's verdicts.",
 )
 @click.option(
     "--dom-scope",
@@ -51,7 +51,9 @@ _PATH = click.Path(path_type=Path)
     metavar="N",
     help="Split evidence so that a request has at most N tokens.",
 )
-@click.option("--answer-only", is_flag=True, help="Score each answer 0 or 100, with no rubric and no pages.")
+@click.option(
+    "--answer-only", is_flag=True, help="Ask whether each answer is plausible, with no rubric or pages."
+)
 @click.option("--dry-run", is_flag=True, help="Check the inputs and estimate calls and tokens. Needs no key.")
 @click.option("--explain", is_flag=True, help="Give the reason for every verdict of every task.")
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
@@ -61,7 +63,7 @@ def verify(
     runs: Path,
     rubrics: Path | None,
     out: Path | None,
-    judge: str,
+    judge: str | None,
     dom_scope: Literal["page", "viewport"],
     answer_only: bool,
     dry_run: bool,
@@ -85,11 +87,15 @@ def verify(
     if not out and not dry_run:
         raise click.UsageError("Missing option '--out'.")
 
+    typed = click.get_current_context().get_parameter_source("judge") is ParameterSource.COMMANDLINE
+    if judge and judge.strip().lower() == "local" and not typed:
+        judge = None  # A standing setting is no decision to replace a model's verdicts.
+
     import webwitness_verifier as verifier
     from webwitness_verifier import tables
 
     settings: dict[str, Any] = {
-        "judge": judge,
+        "judge": judge if rubrics else judge or "local",
         "judge_settings": verifier.JudgeSettings(**judging),
         "model_settings": model_settings,
         "batch": batch,

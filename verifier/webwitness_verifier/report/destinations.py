@@ -13,9 +13,8 @@ from PIL import Image
 
 from webwitness.errors import InputError
 from webwitness.files import sha256, write_file
-from webwitness_verifier.stale_reports import CSV, REPORT, remove_stale_report
-
-TASK_SCRIPT = "report.js"
+from webwitness_verifier.ownership import is_task_folder, refuse_foreign
+from webwitness_verifier.results import CSV, REPORT, TASK_SCRIPT
 
 _HELD_CHARACTERS = 1_000_000
 """Task pages go into report.html itself up to this size. More would slow its opening."""
@@ -55,7 +54,7 @@ class Beside:
 
     def keep_page(self, name: str, html: str) -> str | None:
         script = self._folder / name / TASK_SCRIPT
-        if self._held + len(html) <= _HELD_CHARACTERS or not script.parent.is_dir():
+        if self._held + len(html) <= _HELD_CHARACTERS or not is_task_folder(script.parent):
             self._held += len(html)
             script.unlink(missing_ok=True)
             return None
@@ -68,7 +67,6 @@ class Beside:
 
     def finish(self, html: bytes) -> None:
         write_file(self.path, html)
-        remove_stale_report(self._folder)
 
 
 class OneFile:
@@ -144,6 +142,7 @@ def bundle_destination(path: Path) -> Destination:
         raise InputError(f"{path}: is a folder; the bundle is one file")
     if path.suffix.lower() not in (".html", ".htm", ".zip"):
         raise InputError(f"{path}: a bundle's name must end in .html or .zip")
+    refuse_foreign([path])
     return Zip(path) if path.suffix.lower() == ".zip" else OneFile(path)
 
 

@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from webwitness_verifier.audit import findings
 from webwitness_verifier.evidence import ARMS
+from webwitness_verifier.outcomes import answer_word
 from webwitness_verifier.report.entries import criterion_tags
 from webwitness_verifier.report.timeline import Moment, describe, element_reached
 from webwitness_verifier.results import Json
@@ -57,6 +58,7 @@ def _environment() -> jinja2.Environment:
     environment.policies["json.dumps_function"] = _json
     environment.filters |= {
         "action": describe,
+        "answer_word": answer_word,
         "count": lambda number: f"{number:,}",
         "number": lambda number: f"{number:g}",
         "percent": _percent,

@@ -29,7 +29,7 @@ class Spreadsheet:
         for criterion in entry.criteria:
             row = {
                 "task_id": entry.task_id,
-                "left_out": entry.left_out,
+                "left_out": bool(entry.left_out),
                 "repeat": comparison.get("repeat", 1),
                 "criterion_id": criterion["id"],
                 **{name: criterion[name] for name in ("criterion", "max_points", "required", "agree")},

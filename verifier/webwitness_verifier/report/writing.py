@@ -1,10 +1,10 @@
 """Writing a report, one task at a time."""
 
-import os
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from importlib.metadata import version
 from pathlib import Path
@@ -14,16 +14,18 @@ from markupsafe import Markup
 
 from webwitness.errors import InputError
 from webwitness.locks import lock_folder
-from webwitness_verifier.audit.totals import audit_totals
+from webwitness_verifier.changing import check_summaries
+from webwitness_verifier.current import Current, open_results
+from webwitness_verifier.ownership import refuse_foreign
 from webwitness_verifier.report.destinations import Beside, Destination, TooLargeError, bundle_destination
-from webwitness_verifier.report.entries import Entry, list_entries, open_folder, read_entry
+from webwitness_verifier.report.entries import Entry, read_entries
 from webwitness_verifier.report.rendering import render
 from webwitness_verifier.report.spots import Spots
 from webwitness_verifier.report.spreadsheet import Spreadsheet
-from webwitness_verifier.report.tally import Tally
 from webwitness_verifier.report.timeline import timeline
-from webwitness_verifier.review import Results
-from webwitness_verifier.stale_reports import CSV
+from webwitness_verifier.results import CSV, REPORT, TASK_SCRIPT, Json
+from webwitness_verifier.review import missing_inputs
+from webwitness_verifier.summary import answer_summary_of, summary_of, write_summaries
 
 _PROGRESS_EVERY = 100
 
@@ -40,13 +42,35 @@ class Report:
     """None for a bundle, which holds its own."""
     tasks: int
     unfinished: int
-    """The tasks with a judgement that is pending or ended in error."""
+    """The tasks that are pending or ended in error."""
     problems: tuple[str, ...]
     """One line for each file that is missing, damaged or changed. Missing runs share one."""
+    left_out: tuple[str, ...]
+    """One line for each other task that is in no total."""
 
     @property
     def exit_code(self) -> int:
         return 2 if self.problems else int(self.unfinished > 0)
+
+
+@dataclass
+class _Shown:
+    """What came to light while the tasks' pages were written."""
+
+    tags: Counter[str] = field(default_factory=Counter)
+    unfinished: int = 0
+    faults: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+
+    @property
+    def problems(self) -> list[str]:
+        return self.faults + missing_inputs(self.missing)
+
+    def add(self, entry: Entry) -> None:
+        self.tags.update(entry.tags())
+        self.unfinished += entry.unfinished
+        self.faults += (problem for problem in entry.problems if problem != entry.missing)
+        self.missing += filter(None, [entry.missing])
 
 
 def write_report(
@@ -66,29 +90,39 @@ def write_report(
     if tasks and bundle is None:
         raise InputError("--task needs --bundle: report.html always holds every task")
     destination = Beside(folder) if bundle is None else bundle_destination(Path(bundle))
-    opened = open_folder(folder)
-    if audit and _lacks_audit(opened):
+    current = open_results(folder)
+    chosen = _choose(current.folders, tasks, folder)
+    if bundle is None:
+        refuse_foreign([folder / REPORT, folder / CSV, *(path / TASK_SCRIPT for path in chosen)])
+        check_summaries(folder)
+    if audit and _lacks_audit(current):
         from webwitness_verifier.audit.auditing import audit_results
 
         progress("Auditing first, since not every result has an audit.")
         audit_results(folder, progress=progress)
     with lock_folder(folder) if bundle is None else nullcontext():
-        entries = list_entries(opened)
-        chosen = {path: entries[path] for path in _choose(entries, tasks, folder)}
+        current = open_results(folder)
+        total = len(current.folders)
+        # A bundle of some tasks must not give away the corrections of others.
+        current = current.only(chosen) if tasks else current
+        summaries = (summary_of(current), answer_summary_of(current)) if bundle else write_summaries(current)
         try:
-            tally = _write(opened, chosen, len(entries), destination, progress)
+            shown = _write(current, summaries, total, destination, progress)
         except TooLargeError as error:
             raise InputError(str(error)) from None
     csv = folder / CSV if bundle is None else None
-    return Report(destination.path, csv, len(chosen), tally.unfinished, tuple(tally.problems))
+    stale = (row for row in (*current.left_out, *current.answers_left_out) if not row.fault)
+    lines = tuple(f"{row.name} is left out: {row.reason}" for row in stale)
+    return Report(destination.path, csv, len(current.folders), shown.unfinished, tuple(shown.problems), lines)
 
 
-def _lacks_audit(results: Results) -> bool:
+def _lacks_audit(current: Current) -> bool:
     """Not if the run is gone: results that were sent without their runs keep the findings they have."""
-    for task in results.tasks():
+    for result in current.results:
         with suppress(InputError):
-            if not isinstance(task, InputError) and task.audit is None and task.run() and task.rubric():
-                return True
+            if not (result.audited or result.broken):
+                task = current.task(result.folder)
+                return bool(task.run() and task.rubric())
     return False
 
 
@@ -106,30 +140,29 @@ def _choose(folders: Collection[Path], patterns: Sequence[str], source: Path) ->
 
 
 def _write(
-    results: Results, chosen: dict[Path, str | None], total: int, destination: Destination, progress: Progress
-) -> Tally:
-    shorten = _shortener(results.folder)
-    tally, sheet = Tally(), Spreadsheet()
+    current: Current, summaries: tuple[Json, Json], total: int, destination: Destination, progress: Progress
+) -> _Shown:
+    shorten, chosen = current.shorten, len(current.folders)
+    shown, sheet = _Shown(), Spreadsheet()
     rows: list[Markup] = []
     pages: dict[str, Markup] = {}
-    for number, (folder, refusal) in enumerate(chosen.items(), 1):
-        entry = read_entry(results, folder, refusal)
+    for number, entry in enumerate(read_entries(current), 1):
         page = _task_page(entry, destination, shorten)
         if (script := destination.keep_page(entry.name, page)) is None:
             pages[entry.name] = page
         rows.append(render("row.html", entry=entry, script=script))
-        tally.add(entry)
+        shown.add(entry)
         sheet.add(entry)
         if number % _PROGRESS_EVERY == 0:
-            progress(f"[{number}/{len(chosen)}] {entry.label}")
-    # A bundle of some tasks must not give away the corrections of others.
-    corrections = results.corrections if len(chosen) == total else ()
+            progress(f"[{number}/{chosen}] {entry.label}")
     html = render(
         "report.html",
-        title=results.folder.name,
+        title=current.folder.name,
         version=version("webwitness"),
-        audit=audit_totals(map(results.task, tally.counted), corrections),
-        tally=tally,
+        current=current,
+        summary=summaries[0],
+        answers=summaries[1],
+        shown=shown,
         total=total,
         shorten=shorten,
         rows=rows,
@@ -138,19 +171,11 @@ def _write(
         csv=destination.keep_csv(sheet.to_bytes()),
     )
     destination.finish(html.encode(errors="replace"))
-    return tally
+    return shown
 
 
 def _task_page(entry: Entry, destination: Destination, shorten: Callable[[str], str]) -> Markup:
     moments = timeline(entry.run, destination.keep_picture) if entry.run else []
-    entry.problems += (fault for moment in moments for fault in moment.faults.values())
+    faults = (fault for moment in moments for fault in moment.faults.values())
+    entry.problems = list(dict.fromkeys([*entry.problems, *faults]))
     return render("task.html", entry=entry, moments=moments, spots=Spots(entry.run, moments), shorten=shorten)
-
-
-def _shortener(results: Path) -> Callable[[str], str]:
-    """A report gets sent around, so its messages give paths from the folder that holds the results."""
-    above = [f"{parent}{os.sep}" for parent in results.parents[:-1]]
-    if not above:
-        return str
-    pattern = re.compile(rf"(?<!\S)({'|'.join(map(re.escape, above))})")
-    return lambda text: pattern.sub(lambda found: f"..{os.sep}" * above.index(found[1]), text)
