@@ -276,7 +276,7 @@ async def test_without_its_run_a_task_shows_each_quote_whole_and_once(folder, vi
     write_rubric(folder / "rubrics", "plain", [absent, criterion("reference", text("QX7741"))])
     await in_thread(lambda: verify_runs(folder / "runs/plain", folder / "rubrics", folder / "results"))
     audit_results(folder / "results")
-    shutil.rmtree(folder / "runs/plain")
+    shutil.rmtree(folder / "runs")
     write_report(folder / "results")
 
     page = await visit(folder)
