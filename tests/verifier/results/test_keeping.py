@@ -198,7 +198,7 @@ def test_what_ocr_read_is_kept_only_with_the_results_and_in_no_bundle(project, t
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_during_ocr_ends_cleanly(project, number):
     def picture(state):
-        image, file = Image.new("RGB", (1600, 1600) if state else (200, 60), "white"), BytesIO()
+        image, file = Image.new("RGB", (900, 900) if state else (200, 60), "white"), BytesIO()
         for row in range(100):
             ImageDraw.Draw(image).text((10, 15 * row), f"Line {row} of state {state}, " * 9, "black")
         image.save(file, "PNG")
@@ -212,7 +212,7 @@ def test_a_signal_during_ocr_ends_cleanly(project, number):
     ) as process:
         while process.poll() is None and not any(Path("results/one/.ocr").glob("*/*.json")):
             time.sleep(0.05)
-        time.sleep(0.3)
+        time.sleep(1)
         process.send_signal(number)
         (line,) = process.communicate()[1].splitlines()
     assert (process.returncode, line.startswith("Interrupted")) == (130, True)
