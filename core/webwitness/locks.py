@@ -25,8 +25,9 @@ def lock_folder(folder: Path) -> Iterator[None]:
         with _hold(folder / _LOCK, folder):
             for path in folder.glob(f".*{_LOCK}"):
                 # Held while one run is being written, or else left by a process that was killed.
-                with _hold(path, folder):
-                    pass
+                if not path.stat().st_size:
+                    with _hold(path, folder):
+                        pass
             yield
     finally:
         if new:

@@ -1,19 +1,21 @@
-"""Storing a run while it is made."""
+"""Storing a run while it is made. Every recorder and importer writes through here, so secrets stop here."""
 
 import gzip
 import time
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, get_args
 
 import orjson
 
+from webwitness.blackout import Area, hide_in_state, paint, secret_parts
 from webwitness.files import read_json, sha256, write_file, write_json
 from webwitness.observation import Observation
 from webwitness.redaction import Secrets
 from webwitness.runs import FORMAT_VERSION, State, StateFile, Status, Step, state_path
+from webwitness.secret_names import address_secrets
 from webwitness.tasks import Task
 
 _TEXT_KINDS = (".txt", ".md", ".log", ".csv", ".html", ".json", ".jsonl")
@@ -29,6 +31,18 @@ class Capture:
     """JSON, as docs/runs.md describes it."""
     reference: str
     settled: bool
+    secrets: frozenset[str] = field(default=frozenset(), repr=False)
+    """What went into secret fields."""
+    tokens: frozenset[str] = field(default=frozenset(), repr=False)
+    """What the site handed out in cookies and addresses."""
+
+    def files(self) -> dict[StateFile, bytes]:
+        return {
+            "observation.txt": self.observation.text.encode(),
+            "screenshot.png": self.screenshot,
+            "layout.json.gz": self.layout,
+            "reference.html.gz": self.reference.encode(),
+        }
 
 
 class RunWriter:
@@ -47,6 +61,8 @@ class RunWriter:
         self.seconds: Callable[[], float | None] = _stopwatch()
         """An import replaces these two with what its source says."""
         self.secrets = Secrets()
+        self.find_in_picture: Callable[[bytes, Secrets], list[Area]] = lambda png, secrets: []
+        """Where a screenshot that came with no layout shows a secret."""
         self._repeat = repeat
         self._agent = agent
         self._versions = dict(versions)
@@ -56,52 +72,49 @@ class RunWriter:
         self._states: list[State] = []
         self._steps: list[Step] = []
         self._files: dict[str, str] = {}
+        self._pictures: dict[int, list[str]] = {}
+        self._tokens_are_late = False
 
-    def add_state(self, capture: Capture) -> int:
-        """Write a state's files and return its index. `save` then lists them."""
+    def add_state(self, capture: Capture) -> tuple[int, Capture]:
+        """Write a state's files, which `save` then lists. Return its index, and the state as stored."""
+        self.add_secrets(capture.secrets)
+        self._meet(capture.tokens)
         observation = capture.observation
-        return self.add_state_files(
-            State(0, observation.url, observation.title, capture.settled, tuple(observation.warnings)),
-            {
-                "observation.txt": observation.text.encode(),
-                "screenshot.png": capture.screenshot,
-                "layout.json.gz": capture.layout,
-                "reference.html.gz": capture.reference.encode(),
-            },
+        state = State(0, observation.url, observation.title, capture.settled, tuple(observation.warnings))
+        files = self._store_state(state, capture.files())
+        return len(self._states) - 1, Capture(
+            Observation(files["observation.txt"].decode()),
+            files["screenshot.png"],
+            files["layout.json.gz"],
+            files["reference.html.gz"].decode(),
+            capture.settled,
         )
 
     def add_state_files(self, state: State, files: Mapping[StateFile, bytes]) -> int:
         """`add_state`, for a state that may lack some files. Its index is set here."""
-        index = len(self._states)
-        for name, data in files.items():
-            self.add_file(state_path(index, name), data)
-        self._states.append(replace(state, index=index))
-        return index
+        self._store_state(state, files)
+        return len(self._states) - 1
 
     def add_file(self, name: str, data: bytes) -> None:
-        """Write or replace a file of the run, such as `model/003.json`. A `.gz` file is compressed here."""
-        data = self._redact(name, data)
-        if name.endswith(".gz"):
-            # Level 3 is several times faster than the default, for a tenth more bytes.
-            data = gzip.compress(data, compresslevel=3, mtime=0)
-        write_file(self.folder / name, data)
-        self._files[name] = sha256(data)
+        """Write or replace a file, such as `model/003.json`. A picture is one of the last state."""
+        if _kind(name) == ".png" and name not in self._files:
+            self._pictures.setdefault(len(self._states) - 1, []).append(name)
+        self._write(name, self._redact(name, data))
 
     def add_step(self, step: Step) -> None:
+        self._meet(address_secrets(orjson.dumps(step.action, default=dict).decode()))
         self._steps.append(step)
 
-    def add_secret(self, secret: str) -> None:
-        """Keep a secret out of the run, and out of what is already stored: a page may have shown it."""
-        if not self.secrets.add(secret) or not self._files:
-            return
-        for name in self._files:
-            if _kind(name) in _TEXT_KINDS:
-                data = (self.folder / name).read_bytes()
-                self.add_file(name, gzip.decompress(data) if name.endswith(".gz") else data)
-        self.save()
+    def add_secrets(self, secrets: Iterable[str]) -> None:
+        """Keep these out of the run, and out of what is already stored: a page may have shown them."""
+        if self.secrets.add(secrets) and self._files:
+            self._hide_again()
+            self.save()
 
     def finish(self, status: Status, answer: str | None = None, error: str | None = None) -> None:
         self._status, self._answer, self._error = status, answer, error
+        if self._tokens_are_late:
+            self._hide_again()
         self.save()
 
     def save(self) -> None:
@@ -128,23 +141,71 @@ class RunWriter:
             },
         )
 
+    def _store_state(self, state: State, files: Mapping[StateFile, bytes]) -> dict[StateFile, bytes]:
+        self._meet(address_secrets(f"{state.url} {files.get('observation.txt', b'').decode()}"))
+        index = len(self._states)
+        self._states.append(replace(state, index=index))
+        hidden, areas = hide_in_state(files, self.secrets)
+        stored = {**files, **hidden}
+        if png := files.get("screenshot.png"):
+            laid_out = "layout.json.gz" in files
+            areas += (
+                secret_parts(files, self.secrets) if laid_out else self.find_in_picture(png, self.secrets)
+            )
+            stored["screenshot.png"] = self._painted(index, png, areas)
+            self._pictures[index] = [state_path(index, "screenshot.png")]
+        for name, data in stored.items():
+            self._write(state_path(index, name), data)
+        return stored
+
+    def _meet(self, tokens: Iterable[str]) -> None:
+        # A site may hand out new ones in every state, so earlier files are gone through once, at the end.
+        self._tokens_are_late |= self.secrets.meet(tokens) and bool(self._files)
+
+    def _hide_again(self) -> None:
+        self._tokens_are_late = False
+        others = {name for name in self._files if _kind(name) in _TEXT_KINDS}
+        for index in range(len(self._states)):
+            paths = {
+                name: state_path(index, name) for name in get_args(StateFile) if name != "screenshot.png"
+            }
+            files = {name: self._read(path) for name, path in paths.items() if path in self._files}
+            others -= set(paths.values())
+            hidden, areas = hide_in_state(files, self.secrets)
+            for name, data in hidden.items():
+                if data != files[name]:
+                    self._write(paths[name], data)
+            for picture in self._pictures.get(index, ()) if areas else ():
+                self._write(picture, self._painted(index, self._read(picture), areas))
+        for other in others:
+            self._write(other, self._redact(other, self._read(other)))
+
+    def _painted(self, index: int, png: bytes, areas: list[Area]) -> bytes:
+        painted = paint(png, areas) if areas else png
+        if painted != png:
+            state = self._states[index]
+            self._states[index] = replace(state, details={**state.details, "painted": True})
+        return painted
+
+    def _read(self, name: str) -> bytes:
+        data = (self.folder / name).read_bytes()
+        return gzip.decompress(data) if name.endswith(".gz") else data
+
+    def _write(self, name: str, data: bytes) -> None:
+        if name.endswith(".gz"):
+            # Level 3 is several times faster than the default, for a tenth more bytes.
+            data = gzip.compress(data, compresslevel=3, mtime=0)
+        write_file(self.folder / name, data)
+        self._files[name] = sha256(data)
+
     def _redact(self, name: str, data: bytes) -> bytes:
         kind = _kind(name)
-        if not self.secrets or kind not in _TEXT_KINDS:
-            return data
-        if name.endswith("/layout.json.gz"):
-            layout = orjson.loads(data)
-            texts = {
-                key: self.secrets.redact_json(layout[key]) for key in ("url", "title", "events", "frames")
-            }
-            return orjson.dumps({**layout, **texts})
         if kind == ".json":
             return self._redact_json(data, orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
         if kind == ".jsonl":
             lines = filter(bytes.strip, data.split(b"\n"))
             return b"".join(self._redact_json(line, orjson.OPT_APPEND_NEWLINE) for line in lines)
-        redact = self.secrets.redact_html if kind == ".html" else self.secrets.redact
-        return redact(data.decode()).encode()
+        return self.secrets.redact(data.decode()).encode() if kind in _TEXT_KINDS else data
 
     def _redact_json(self, data: bytes, option: int) -> bytes:
         return orjson.dumps(self.secrets.redact_json(orjson.loads(data)), option=option)

@@ -71,6 +71,13 @@ class Run:
         return run_name(self.task.id, self.repeat)
 
     @property
+    def ending(self) -> Status | Literal["unknown"]:
+        """`status`, unless the run was imported from a source that stops without saying why."""
+        return (
+            "unknown" if "status" in self.details.get("import", {}).get("not_recorded", ()) else self.status
+        )
+
+    @property
     def cost(self) -> float | None:
         """US dollars, if known."""
         cost = self.usage.get("cost_usd")

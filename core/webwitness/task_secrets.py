@@ -1,24 +1,23 @@
 """The secrets that a task names itself. Whatever stores a task, or shows it to a model, masks them."""
 
 import os
-import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
-from urllib.parse import parse_qsl, unquote
 
-from webwitness.redaction import MIN_LENGTH, Secrets
+from webwitness.secret_names import address_secrets, secret_entries
 from webwitness.tasks import Task
 
-_SECRET_PARAMETER = re.compile(
-    r"pass(word|wd)?|pwd|(access|auth|api)?[_-]?token|api[_-]?key|(client[_-]?)?secret", re.IGNORECASE
-)
-_LOGIN = re.compile(r"//(([^/?#:]*)(?::([^/?#]*))?@)")
+VARIABLES = "WEBWITNESS_SECRET_"
+"""A task list may be downloaded, so it reads no other variable."""
+
+# They describe the site, not the user. A mock's store may well hold an account that the task is about.
+_NOT_OWN = ("secrets", "apps", "initial_state", "state_checks")
 
 
 def task_secrets(task: Task) -> set[str]:
-    """The values of its `secrets`, and the logins and tokens in its addresses."""
-    urls = (task.url, *map(str, named(task, "apps").values()))
-    return {*filter(None, secret_values(task).values()), *(each for url in urls for each in url_secrets(url))}
+    """The values of its `secrets` and its own secret fields, and the logins and tokens in its addresses."""
+    urls = " ".join([task.url, *map(str, named(task, "apps").values())])
+    return {*secret_values(task).values(), *(value for _, value in _own(task)), *address_secrets(urls)} - {""}
 
 
 def named(task: Task, key: str) -> Mapping[str, Any]:
@@ -28,26 +27,17 @@ def named(task: Task, key: str) -> Mapping[str, Any]:
 
 
 def secret_values(task: Task) -> dict[str, str]:
-    """The task's secrets by name. One whose variable is not set is empty."""
-    return {
-        name: os.environ.get(str(value.get("env")), "") if isinstance(value, Mapping) else str(value)
-        for name, value in named(task, "secrets").items()
-    }
+    """The task's secrets by the name of their placeholder. One whose variable is not set is empty."""
+    own = {"_".join(name.split()): value for name, value in _own(task)}
+    return own | {name: _value(how) for name, how in named(task, "secrets").items()}
 
 
-def url_secrets(url: str) -> Iterator[str]:
-    if login := _LOGIN.search(url):
-        # A name without a password is a token.
-        secret = login[3] or login[2]
-        # A short one is found by what stands around it.
-        yield from (secret, unquote(secret)) if len(unquote(secret)) >= MIN_LENGTH else (login[1],)
-    for name, value in parse_qsl(url.partition("?")[2].partition("#")[0]):
-        if _SECRET_PARAMETER.fullmatch(name):
-            yield value if len(value) >= MIN_LENGTH else f"{name}={value}"
+def _value(how: Any) -> str:
+    if not isinstance(how, Mapping):
+        return str(how)
+    variable = str(how.get("env"))
+    return os.environ.get(variable, "") if variable.startswith(VARIABLES) else ""
 
 
-def secrets_of(texts: Iterable[str]) -> Secrets:
-    secrets = Secrets()
-    for text in sorted(texts):
-        secrets.add(text)
-    return secrets
+def _own(task: Task) -> list[tuple[str, str]]:
+    return list(secret_entries({name: value for name, value in task.extra.items() if name not in _NOT_OWN}))

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from webwitness.redaction import Secrets
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -27,7 +29,7 @@ def console(stderr: bool = False) -> "Console":
 
 
 def print_progress(message: object) -> None:
-    click.echo(one_line(message), err=True)
+    click.echo(one_line(Secrets().redact(str(message))), err=True)
 
 
 def print_error(message: object) -> None:

@@ -265,7 +265,7 @@ def _check_meaning(action: Action) -> None:
         for x, y in (action[name] for name in ("at", "to_at") if name in action):
             if not (0 <= x <= GRID and 0 <= y <= GRID):
                 raise ValueError(f"the point {x:g},{y:g} is off the grid, which runs from 0 to {GRID}")
-    if kind in ("type", "write") and set(action["text"]) == {MASK}:
+    if kind in ("type", "write") and set(action["text"]) == set(MASK):
         raise ValueError("text: is a mask from a stored run; put the real text back")
     if "key" in action:
         chords(action["key"])

@@ -78,6 +78,19 @@ def on_host(url: str, allowed: str) -> bool:
     return host.removeprefix("www.") == _ascii_host(name).removeprefix("www.")
 
 
+def same_site(url: str, home: str) -> bool:
+    """Whether a page has the origin of `home`. Its `www.`, and the step up to https, make no difference."""
+    page, own = urlsplit(url), urlsplit(home)
+    if own.scheme == "file":
+        return url == "file://" or is_inside(url, home)
+    if not own.hostname:
+        return url.partition("#")[0] == home.partition("#")[0]
+    ports = {"http": 80, "https": 443}
+    origin, upgraded = (own.scheme, own.port or ports.get(own.scheme)), ("https", own.port or 443)
+    host = f"[{own.hostname}]" if ":" in own.hostname else own.hostname
+    return (page.scheme, page.port or ports.get(page.scheme)) in (origin, upgraded) and on_host(url, host)
+
+
 def is_inside(url: str, page: str) -> bool:
     """Whether a file's URL lies in the folder of `page`, or below it."""
     file, home = urlsplit(url), urlsplit(page)

@@ -17,6 +17,8 @@ class Question:
     message: str
     default: str
     """What a prompt's field holds."""
+    frames: tuple[str, ...] = ()
+    """The addresses of its page and of the frames in it. Playwright does not say which of them asks."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,11 @@ class Dialogs:
         async with self._turn:
             _answered_at[self._context] = math.inf
             try:
-                answer = await self._answerer(Question(dialog.type, dialog.message, dialog.default_value))
+                urls = (frame.url for frame in dialog.page.frames) if dialog.page else ("",)
+                frames = tuple(url for url in urls if not url.startswith("about:")) or ("",)
+                answer = await self._answerer(
+                    Question(dialog.type, dialog.message, dialog.default_value, frames)
+                )
             finally:
                 _answered_at[self._context] = time.monotonic()
                 if dialog.type == "beforeunload" and not answer.accept:

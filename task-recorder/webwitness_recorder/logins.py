@@ -12,8 +12,8 @@ import orjson
 
 from webwitness.files import parse_user_json, read_text
 from webwitness.schema import load_schema, validate
+from webwitness.secret_names import is_credential
 
-_CREDENTIAL = re.compile(r"sess|sid\b|token|auth(?!or\b)|jwt|secret|passw|csrf|xsrf|api.?key", re.IGNORECASE)
 _MIN_LENGTH = 8
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w.+/=%-]{20,}", re.ASCII)
 
@@ -49,5 +49,5 @@ def _credentials(name: str, value: Any, private: bool | None = False) -> Iterato
         for item in value:
             yield from _credentials(name, item)
     elif isinstance(value, str) and len(value) >= _MIN_LENGTH:  # noqa: SIM102
-        if private or _CREDENTIAL.search(name) or _RANDOM.fullmatch(value):
+        if private or is_credential(name, value) or _RANDOM.fullmatch(value):
             yield value

@@ -10,8 +10,9 @@ from typing import Any
 from playwright.async_api import Browser
 from playwright.async_api import Error as PlaywrightError
 
-from webwitness.run_writer import Capture, RunWriter
+from webwitness.run_writer import Capture
 from webwitness.runs import Step
+from webwitness.secret_names import mentions_secret
 from webwitness.tasks import Task
 from webwitness_recorder.acting.actor import Actor
 from webwitness_recorder.actions import Action, ActionError, translate
@@ -20,7 +21,7 @@ from webwitness_recorder.browser import first_line
 from webwitness_recorder.capture.errors import CaptureError
 from webwitness_recorder.dialogs import Answer, Question
 from webwitness_recorder.logins import SavedLogin
-from webwitness_recorder.masking import Masking, names_a_secret
+from webwitness_recorder.masking import Masking
 from webwitness_recorder.outages import Outages
 from webwitness_recorder.rules import Rules
 from webwitness_recorder.tabs import Tabs, open_tabs
@@ -49,13 +50,12 @@ class Attempt:
         self._refused: ActionError | None = None
         self._questions: list[Question] = []
         self.rules = Rules.of(task, model=agent.is_model)
-        self.writer = RunWriter(folder, self._masking.task(), agent.name, versions, repeat)
-        for secret in self._masking.secrets:
-            self.writer.add_secret(secret)
+        self.writer = self._masking.writer(folder, agent.name, versions, repeat)
 
     async def run(self, browser: Browser, *, canvas_text: bool, login: SavedLogin | None = None) -> Ending:
-        for secret in login.secrets() if login else ():
-            self.writer.add_secret(secret)
+        if login:
+            self.writer.add_secrets(login.secrets())
+            self.rules = Rules.of(self._task, model=self._agent.is_model, logged_in=True)
         self.writer.details["browser"] = browser_settings(canvas_text, login)
         self.start()
         task, state = self._task, login and login.state
@@ -114,12 +114,12 @@ class Attempt:
             return answer
         try:
             text = self.rules.fill(answer.text)
+            for url in question.frames if text != answer.text else ():
+                self.rules.check_secret_goes_to(url)
         except ActionError as refused:
             self._refused = refused
             return Answer(False)
-        self._learn(
-            answer.text, text == answer.text and names_a_secret({"target": {"name": question.message}})
-        )
+        self._learn(answer.text, text == answer.text and mentions_secret(question.message))
         return Answer(True, text)
 
     def end(self, ending: Ending) -> Ending:
@@ -127,7 +127,10 @@ class Attempt:
         if self._ending is not None:
             return self._ending
         ending = self._blamed(ending)
-        error, note = (text and self._masking.text(text) for text in (ending.error, ending.note))
+        error, note = (
+            text and self.writer.secrets.redact(self._masking.text(text))
+            for text in (ending.error, ending.note)
+        )
         self._ending = ending = replace(ending, error=error, note=note)
         self._agent.end(ending)
         self.rules.store_results(self.writer)
@@ -188,8 +191,9 @@ class Attempt:
         return None if error and state.observation == self._state.observation else state
 
     async def _keep(self, state: Capture) -> int:
-        self._state = state
-        index = self.writer.add_state(state)
+        index, stored = self.writer.add_state(state)
+        # The text keeps its secrets for now, so that a model can be shown their placeholders.
+        self._state = replace(state, screenshot=stored.screenshot)
         if selector := self._agent.success_selector:
             self._succeeded = await self._tabs.shows(selector)
             self.writer.checks["success_selector"] = {"selector": selector, "passed": self._succeeded}
@@ -199,7 +203,7 @@ class Attempt:
         self._masking.learn(text, secret=secret)
         self.writer.task = self._masking.task()
         if secret:
-            self.writer.add_secret(text)
+            self.writer.add_secrets([text])
         if self._tabs_open and ((typed := self.rules.fill(text)) != text or text in self._masking.secrets):
             self._tabs.observer.events.typed_secret(typed)
 

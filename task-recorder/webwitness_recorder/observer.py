@@ -19,6 +19,7 @@ from webwitness_recorder.capture.exchanges import Exchanges
 from webwitness_recorder.capture.frames import Frames, FrameView, Target
 from webwitness_recorder.capture.reading import Aids, Reading, read_aids, read_page
 from webwitness_recorder.capture.scripts import hooks_script
+from webwitness_recorder.capture.secrets import PageSecrets
 from webwitness_recorder.capture.settling import SETTLE_LIMIT, Traffic, wait_for_rest
 from webwitness_recorder.dialogs import page_timeout
 
@@ -63,6 +64,7 @@ class Observer:
 
     def __init__(self, page: Page, target: Target, events: Events) -> None:
         self.page = page
+        self.secrets = events.secrets
         self.events = events
         self.exchanges = Exchanges(page)
         self._frames = Frames(page, target, events.add_message)
@@ -103,7 +105,7 @@ class Observer:
 
     @classmethod
     async def _connect(cls, page: Page) -> "Observer":
-        events = Events()
+        events = Events(PageSecrets(page))
         target = await _bounded(page, events, lambda: Target.open(page, None, events.add_message))
         events.listen(page, target.session)
         return cls(page, target, events)
@@ -137,7 +139,14 @@ class Observer:
         events = self.events.lines(reading)
         observation = reading.observation(events, warnings)
         self.events.clear(observation)
-        return Capture(observation, screenshot, aids.layout(reading, events), aids.reference, not unrest)
+        layout, tokens = aids.layout(reading, events), await self.secrets.take_tokens()
+        return Capture(
+            observation, screenshot, layout, aids.reference, not unrest, self.secrets.take_typed(), tokens
+        )
+
+    def watch_frames(self, on: bool = True) -> None:
+        """Connect to each frame as it loads, for an agent that may type there before the next capture."""
+        (self.page.on if on else self.page.remove_listener)("framenavigated", self._frames.connect)
 
     async def arrival(self) -> Arrival:
         async def read() -> Arrival:
@@ -154,6 +163,7 @@ class Observer:
     def take_over(self, other: "Observer") -> None:
         """Carry on from another tab's observer."""
         self.events.take_over(other.events)
+        self.secrets.take_over(other.secrets)
 
     def frame_of(self, control_id: str) -> FrameView:
         prefix = control_id.rstrip("0123456789")

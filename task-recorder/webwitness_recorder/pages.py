@@ -6,9 +6,11 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page
 
 from webwitness.batches.threads import run_blocking
+from webwitness.blackout import hide_in_state
 from webwitness.errors import InputError
 from webwitness.observation import Observation
-from webwitness.task_secrets import secrets_of, url_secrets
+from webwitness.redaction import Secrets
+from webwitness.secret_names import address_secrets
 from webwitness.tasks import DEFAULT_VIEWPORT
 from webwitness_recorder.actions import ActionError
 from webwitness_recorder.addresses import start_address
@@ -31,7 +33,7 @@ def observe_url(
     canvas_text: bool = True,
 ) -> Observation:
     """Open an address or a file in a new browser, and return what `record` would store as its first state."""
-    secrets = secrets_of(url_secrets(str(url)))
+    secrets = Secrets(address_secrets(str(url)))
     try:
         address = start_address(str(url), Path())
     except ValueError as error:
@@ -42,10 +44,13 @@ def observe_url(
             open_browser(browser) as chromium,
             open_tabs(chromium, address, viewport, canvas_text) as tabs,
         ):
-            return (await tabs.capture()).observation
+            capture = await tabs.capture()
+        secrets.add(capture.secrets)
+        secrets.meet(capture.tokens | address_secrets(capture.observation.text))
+        return Observation(hide_in_state(capture.files(), secrets)[0]["observation.txt"].decode())
 
     try:
-        return Observation(secrets.redact(run_blocking(look()).text))
+        return run_blocking(look())
     except (ActionError, PlaywrightError) as error:
         cause = first_line(error) if isinstance(error, PlaywrightError) else str(error)
         raise CaptureError(secrets.redact(cause)) from None

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from webwitness.redaction import MASK, Secrets
+from webwitness.redaction import MIN_LENGTH, masked, secret_spans
 from webwitness.run_writer import RunWriter
 from webwitness.task_secrets import named, secret_values
 from webwitness.tasks import Task
 from webwitness_recorder.actions import ActionError
-from webwitness_recorder.addresses import is_inside, on_host
+from webwitness_recorder.addresses import is_inside, on_host, same_site
 from webwitness_recorder.mock.web import MockWeb
 
 SEARCH_URL = "https://duckduckgo.com/?q={query}"
@@ -28,26 +28,31 @@ class Rules:
     """Whether a model chooses the actions. A script is trusted like its author."""
     start: str = ""
     allowed_actions: tuple[str, ...] | None = None
-    allowed_hosts: tuple[str, ...] = ()
+    allowed_hosts: tuple[str, ...] | None = None
+    named_hosts: tuple[str, ...] = ()
+    """Those that the task lists, without the hosts of its addresses."""
     apps: Mapping[str, str] = field(default_factory=dict)
     secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
     search_url: str = SEARCH_URL
     mock: MockWeb | None = None
 
     @classmethod
-    def of(cls, task: Task, *, model: bool) -> "Rules":
+    def of(cls, task: Task, *, model: bool, logged_in: bool = False) -> "Rules":
         """For one attempt at a checked task: the mock's store is new each time."""
         extra = task.extra
         apps, hosts = named(task, "apps"), extra.get("allowed_hosts") or ()
         own = (urlsplit(url).netloc.rpartition("@")[2] for url in (task.url, *apps.values()))
-        actions = extra.get("allowed_actions")
+        actions, secrets = extra.get("allowed_actions"), secret_values(task)
+        # A page could talk a model into taking what it can reach elsewhere.
+        confined = bool(hosts) or (model and (logged_in or bool(secrets)))
         return cls(
             model=model,
             start=task.url,
             allowed_actions=None if actions is None else tuple(actions),
-            allowed_hosts=tuple(dict.fromkeys([*hosts, *filter(None, own)])) if hosts else (),
+            allowed_hosts=tuple(dict.fromkeys([*hosts, *filter(None, own)])) if confined else None,
+            named_hosts=tuple(hosts),
             apps=apps,
-            secrets=secret_values(task),
+            secrets=secrets,
             search_url=extra.get("search_url") or SEARCH_URL,
             mock=MockWeb.of(task),
         )
@@ -59,7 +64,7 @@ class Rules:
     @property
     def limits_pages(self) -> bool:
         """Whether a click could lead to a page that `refusal` refuses. No web page may link to a file."""
-        return bool(self.allowed_hosts) or (self.model and self.start.startswith("file:"))
+        return self.allowed_hosts is not None or (self.model and self.start.startswith("file:"))
 
     def check_action(self, name: str) -> None:
         if self.allowed_actions is not None and name not in (*self.allowed_actions, "finish"):
@@ -77,11 +82,27 @@ class Rules:
         parts = urlsplit(url)
         if parts.scheme == "file" and self.model and not is_inside(url, self.start):
             return "files outside the folder of the task's page may not be opened"
-        limited = self.allowed_hosts and parts.scheme in ("http", "https")
-        if limited and not any(on_host(url, host) for host in self.allowed_hosts):
+        hosts = self.allowed_hosts
+        if (
+            hosts is not None
+            and parts.scheme in ("http", "https")
+            and not any(on_host(url, host) for host in hosts)
+        ):
             host = parts.netloc.rpartition("@")[2]
-            return f"{host} is not among the task's allowed hosts: {', '.join(self.allowed_hosts)}"
+            return f"{host} is not among the task's allowed hosts: {', '.join(hosts) or 'it has none'}"
         return None
+
+    def check_secret_goes_to(self, url: str) -> None:
+        """`url` is that of the frame that holds the field."""
+        own = (self.start, *self.apps.values())
+        if not any(same_site(url, home) for home in own) and not any(
+            on_host(url, host) for host in self.named_hosts
+        ):
+            host = urlsplit(url).netloc.rpartition("@")[2] or "this page"
+            cause = (
+                f"the secret was not typed: {host} is not the task's own site, nor among its allowed_hosts"
+            )
+            raise ActionError(cause, "forbidden")
 
     def app_url(self, name: str) -> str:
         folded = {known.casefold(): url for known, url in self.apps.items()}
@@ -103,14 +124,10 @@ class Rules:
 
     def without_secrets(self, text: str) -> str:
         """Each secret, however the page spells it, becomes its placeholder."""
-        pieces = text.split(MASK)
         for name, secret in sorted(self.secrets.items(), key=lambda item: -len(item[1])):
-            one = Secrets()
-            one.add(secret)
-            pieces = [
-                re.sub(f"{MASK}{{{len(secret)}}}", f"{{{{{name}}}}}", one.redact(part)) for part in pieces
-            ]
-        return MASK.join(pieces)
+            if len(secret) >= MIN_LENGTH:
+                text = masked(text, secret_spans(secret, text), f"{{{{{name}}}}}")
+        return text
 
     def for_model(self, text: str) -> str:
         """Without secrets, and without the apps' addresses."""
@@ -134,4 +151,4 @@ class Rules:
 
 
 def has_placeholder(text: str, task: Task) -> bool:
-    return bool(named(task, "secrets") and _PLACEHOLDER.search(text))
+    return bool(_PLACEHOLDER.search(text) and secret_values(task))

@@ -11,10 +11,11 @@ from webwitness.batches.runner import run_batch
 from webwitness.batches.settings import Batch
 from webwitness.errors import InputError
 from webwitness.locks import lock_folder
-from webwitness.run_writer import RunWriter, mark_failed
+from webwitness.run_writer import mark_failed
 from webwitness.runs import Run, open_run
 from webwitness.tasks import Task
-from webwitness_recorder.masking import Masking, same_task
+from webwitness_recorder.masking import Masking
+from webwitness_recorder.task_changes import same_task
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class RunWorker(Worker):
         reason = masking.text(reason)
         with suppress(InputError):
             if is_free(job.folder):
-                RunWriter(job.folder, masking.task(), due.agent, {}, due.repeat).save()
+                masking.writer(job.folder, due.agent, {}, due.repeat).save()
             mark_failed(job.folder, reason)
             return outcome_of(open_run(job.folder))
         return super().fail(job, reason)
@@ -102,7 +103,7 @@ def finished_run(folder: Path, task: Task, agent: str) -> Run | str:
     # Whether a new limit matters depends on how the run ended, so it is compared with the settings.
     limit = {key: value for key, value in run.task.extra.items() if key == "max_steps"}
     extra = {key: value for key, value in task.extra.items() if key != "max_steps"} | limit
-    if not same_task(replace(task, extra=extra) if "agent" in run.details else task, run.task):
+    if not same_task(replace(task, extra=extra) if "agent" in run.details else task, run):
         return "the task has changed"
     return run if run.agent == agent else f"the earlier run is by another agent ({run.agent})"
 

@@ -13,10 +13,8 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from webwitness.observation import Observation
 from webwitness.run_writer import Capture
-from webwitness.task_secrets import secrets_of
 from webwitness_recorder.actions import ActionError, Kind
 from webwitness_recorder.addresses import split_login
-from webwitness_recorder.blackout import black_out
 from webwitness_recorder.browser import first_line
 from webwitness_recorder.capture.errors import CaptureError
 from webwitness_recorder.dialogs import Answerer, Dialogs, accept_all, page_timeout
@@ -108,7 +106,6 @@ class Tabs:
         self._guard = guard
         self._dialogs = dialogs
         self._failure: tuple[str, str] | None = None
-        self._secrets = secrets_of(rules.secrets.values())
         self._context.on("requestfailed", self._note_failure)
 
     @property
@@ -176,7 +173,7 @@ class Tabs:
                 if not await self.follow():
                     self._dialogs.count = 0
                     self.latest = capture.observation
-                    return black_out(capture, self._secrets) if self._secrets else capture
+                    return capture
             except (CaptureError, PlaywrightError):
                 if not self.page.is_closed() or not self._context.pages:
                     raise

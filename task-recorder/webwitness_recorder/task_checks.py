@@ -8,7 +8,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from webwitness.errors import InputError
+from webwitness.lists.near_misses import refuse_misspelt
 from webwitness.schema import load_schema, validate
+from webwitness.task_secrets import VARIABLES, named
 from webwitness.tasks import Task
 from webwitness_recorder.actions import (
     DEFINITIONS,
@@ -28,6 +30,7 @@ _SCHEMA = load_schema("webwitness_recorder", "task_rules")
 
 def checked(task: Task, source: str, *, need_secrets: bool = True) -> Task:
     """The task with whole addresses and its script's actions as read. Raises InputError."""
+    refuse_misspelt(task.extra, source)
     extra = _tidied(task.extra)
     validate(extra, _SCHEMA, source)
     folder = task.folder or Path()
@@ -67,16 +70,21 @@ def _check_rules(task: Task, rules: Rules, need_secrets: bool) -> None:
         if name not in names:
             hint = did_you_mean(name, names) or "see docs/actions.md"
             raise ValueError(f"allowed_actions: unknown action {name!r}; {hint.rstrip()}")
-    for host in rules.allowed_hosts:
+    for host in rules.allowed_hosts or ():
         try:
             on_host("http://localhost/", host)
         except ValueError:
             raise ValueError(f"allowed_hosts: {host!r} has no valid host and port") from None
     if "initial_app" in task.extra:
         rules.app_url(task.extra["initial_app"])
-    for name, secret in rules.secrets.items():
-        if not secret and need_secrets:
-            raise ValueError(f"secrets: {name}: the variable {task.extra['secrets'][name]['env']} is not set")
+    for name, how in named(task, "secrets").items():
+        if isinstance(how, Mapping) and not how["env"].startswith(VARIABLES):
+            raise ValueError(
+                f"secrets: {name}: a task list may read only variables named {VARIABLES}…; "
+                f"rename {how['env']} to {VARIABLES}{how['env']}"
+            )
+        if not rules.secrets[name] and need_secrets:
+            raise ValueError(f"secrets: {name}: the variable {how['env']} is not set")
 
 
 def _check_mock(task: Task, rules: Rules) -> None:

@@ -10,7 +10,7 @@ from webwitness.runs import Step, run_folders
 def capture(text):
     layout = json.dumps({"url": "u", "title": text, "events": [], "frames": [], "boxes": []}).encode()
     observation = Observation(f"url: http://127.0.0.1/\ntitle: {text}\n\n{text}\n")
-    return Capture(observation, b"pixels", layout, f"<p>{text}</p>", settled=True)
+    return Capture(observation, b"pixels", layout, f"<ww-text>{text}</ww-text>", settled=True)
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ def writer(tmp_path):
         tmp_path / "runs/a", Task("a", "Log in with hunter2.", "http://127.0.0.1/"), "script", {}
     )
     writer.add_state(capture("Try hunter2"))
-    writer.add_step(Step({"type": "back"}, writer.add_state(capture("Fares"))))
+    writer.add_step(Step({"type": "back"}, writer.add_state(capture("Fares"))[0]))
     writer.save()
     return writer
 
@@ -39,13 +39,13 @@ def test_a_run_is_interrupted_until_it_is_finished(writer):
 def test_a_moved_run_reads_the_same(writer, tmp_path):
     run = open_run(writer.folder.rename(tmp_path / "moved"))
     assert run.observation(1).title == "Fares"
-    assert run.read(1, "reference.html.gz") == b"<p>Fares</p>"
+    assert run.read(1, "reference.html.gz") == b"<ww-text>Fares</ww-text>"
 
 
 def test_a_secret_that_is_learnt_late_leaves_the_earlier_files(writer):
-    writer.add_secret("hunter2")
+    writer.add_secrets(["hunter2"])
     run = open_run(writer.folder)
-    assert (run.task.instruction, run.states[0].title) == ("Log in with •••••••.", "Try •••••••")
+    assert (run.task.instruction, run.states[0].title) == ("Log in with ••••••••.", "Try ••••••••")
     for name in ("observation.txt", "layout.json.gz", "reference.html.gz"):
         assert b"hunter2" not in run.read(0, name)
 
@@ -101,6 +101,6 @@ def test_a_file_that_unpacks_beyond_the_limit_is_refused(writer, monkeypatch):
 def test_other_files_and_fields_lose_their_secrets_too(writer):
     writer.add_file("model/log.jsonl", b'{"said": "hunt\\u0065r2"}\n')
     writer.details["note"] = writer.checks["own"] = {"text": "hunter2"}
-    writer.add_secret("hunter2")
-    assert json.loads(open_run(writer.folder).read_file("model/log.jsonl")) == {"said": "•••••••"}
+    writer.add_secrets(["hunter2"])
+    assert json.loads(open_run(writer.folder).read_file("model/log.jsonl")) == {"said": "••••••••"}
     assert b"hunter2" not in (writer.folder / "run.json").read_bytes()

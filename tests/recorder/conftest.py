@@ -27,10 +27,10 @@ def play(browser, site, tmp_path, monkeypatch):
     """Run actions on a page in the shared browser, and return the stored run."""
     monkeypatch.setattr("webwitness_recorder.acting.aim.TARGET_LIMIT", 0.6)
 
-    async def play(html, *actions, instruction="Do it.", url=None, status="finished"):
+    async def play(html, *actions, instruction="Do it.", url=None, status="finished", **fields):
         site["/"] = html
         script = tuple(read_action(action, "script") for action in actions)
-        task = Task("task", instruction, url or site.url, script=script)
+        task = Task("task", instruction, url or site.url, script=script, extra=fields)
         await Attempt(task, ScriptAgent(script), tmp_path / "run", {}).run(browser, canvas_text=True)
         run = open_run(tmp_path / "run")
         assert run.status == status, run.error

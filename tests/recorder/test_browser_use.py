@@ -10,6 +10,7 @@ import tempfile
 
 import pytest
 
+from tests.planted_secrets import found, plant
 from webwitness import open_run
 from webwitness_recorder import record_browser_use
 
@@ -78,9 +79,20 @@ async def test_each_step_gives_a_state_and_the_agent_does_what_it_does_alone(age
     assert (run.status, run.final_answer, run.task.instruction) == ("finished", "$412", "Find the fare.")
     assert [state.title for state in run.states] == ["Search", "true", "Fares"]
     assert [step.action["type"] for step in run.steps] == ["sequence", "click"]
-    assert run.steps[0].action["actions"][0]["text"] == "•••••••"
+    assert run.steps[0].action["actions"][0]["text"] == "••••••••"
     assert "Flight 88 costs $412" in run.observation(2).text
     assert run.usage == {"input_tokens": 300, "output_tokens": 30, "cost_usd": None}
+
+
+async def test_planted_secrets_reach_no_file(agent_with, site, tmp_path):
+    planted = plant(site, seed=6, shows_declared=False)
+    texts = zip(("{Word}", "{Card}", "{D1}"), planted.typed.values(), strict=True)
+    typing = [[{"input": {"index": index, "text": text}}] for index, text in texts]
+    agent = agent_with(*typing, [{"click": {"index": "{Go}"}}], [{"done": {"text": "In", "success": True}}])
+    async with record_browser_use(agent, tmp_path, "in") as hooks:
+        await agent.run(**hooks)
+    assert "Signed in" in open_run(tmp_path / "in").observation(4).text
+    assert found(planted, tmp_path) == []
 
 
 async def test_an_agent_that_runs_out_of_steps_has_no_answer(agent_with, tmp_path):

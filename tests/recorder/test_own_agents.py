@@ -116,7 +116,7 @@ async def test_a_password_that_is_typed_and_sent_in_one_step_reaches_no_file(pag
         await page.click("text=Go")
         await run.step("typed anna and hunter2")
     stored = open_run(tmp_path / "fare")
-    assert stored.steps[0].action["description"] == "typed anna and •••••••"
+    assert stored.steps[0].action["description"] == "typed anna and ••••••••"
     assert b"hunter2" not in stored_bytes(tmp_path) and b"998877" not in stored_bytes(tmp_path)
     assert is_recorded(tmp_path, task)
 

@@ -127,7 +127,7 @@ def test_a_host_is_matched_whole(url, allowed, inside):
 
 
 async def test_a_secret_is_filled_in_at_the_keyboard_and_reaches_no_file(attempt, site, monkeypatch):
-    monkeypatch.setenv("SHOP_WORD", SECRET)
+    monkeypatch.setenv("WEBWITNESS_SECRET_WORD", SECRET)
     sent = []
     site["/"] = (
         "<form action=/echo><input name=a aria-label=A><input name=b aria-label=B><button>Go</button></form>"
@@ -139,11 +139,13 @@ async def test_a_secret_is_filled_in_at_the_keyboard_and_reaches_no_file(attempt
         {"type": "type", "target": name, "text": text} for name, text in (("A", "{{word}}"), ("B", "{{pin}}"))
     ]
 
-    run = await attempt(site.url, *typing, click("Go"), secrets={"word": {"env": "SHOP_WORD"}, "pin": "917"})
+    run = await attempt(
+        site.url, *typing, click("Go"), secrets={"word": {"env": "WEBWITNESS_SECRET_WORD"}, "pin": "917"}
+    )
 
     assert sent == ["/echo?a=zebra%26quilt&b=917"]
     assert [step.action.get("text") for step in run.steps] == ["{{word}}", "{{pin}}", None]
-    assert run.task.extra["secrets"] == {"word": {"env": "SHOP_WORD"}, "pin": "•"}
+    assert run.task.extra["secrets"] == {"word": {"env": "WEBWITNESS_SECRET_WORD"}, "pin": "•" * 8}
     assert run.observation(2).text.count("masked") == 2
     for file in filter(lambda path: path.is_file(), run.folder.rglob("*")):
         assert b"quilt" not in (gzip.decompress if file.suffix == ".gz" else bytes)(file.read_bytes())
@@ -176,7 +178,7 @@ def test_a_model_sees_placeholders_and_app_names():
         ({"apps": {"A": "localhost:1"}, "initial_app": "B"}, "no app 'B'; the apps are A"),
         ({"script": [{"type": "open_app", "app_name": "A"}]}, "has no `apps`"),
         ({"script": [{"actions": [{"type": "click_at", "x": 5, "y": 1200}]}]}, "off the grid"),
-        ({"secrets": {"a": {"env": "WEBWITNESS_UNSET"}}}, "WEBWITNESS_UNSET is not set"),
+        ({"secrets": {"a": {"env": "WEBWITNESS_SECRET_UNSET"}}}, "WEBWITNESS_SECRET_UNSET is not set"),
         ({"secrets": {"a": ["zebra42"]}}, "must be the secret in quotes"),
         ({"secrets": {"a": "zebra42"}, "script": [{"type": "type", "text": "{{b}}"}]}, "no secret 'b'"),
     ],

@@ -80,7 +80,7 @@ class AnswerWorker(JudgingWorker):
     def look_up(self, job: Job) -> tuple[Run, Found]:
         run, path = open_run(job.inputs["run"]), job.folder / ANSWER_FILE
         results.refuse_newer_file(path)
-        if why := breakage(run.status, run.error):
+        if why := breakage(run.ending, run.error):
             verdict = _verdict("error", why)
             return run, Found(verdict, "error", results.holds(path, self._whole(job, run, verdict)))
         return run, find_reusable(path, "answer_only", self._inputs(run))
@@ -126,7 +126,7 @@ class AnswerWorker(JudgingWorker):
     def _whole(self, job: Job, run: Run, verdict: Json) -> Json:
         head = {"format_version": results.FORMAT_VERSION, "task_id": run.task.id, "repeat": run.repeat}
         places = {
-            "run_status": run.status,
+            "run_status": run.ending,
             "inputs": self._inputs(run),
             "run": results.locate_run(run, job.folder),
         }

@@ -12,6 +12,7 @@ from urllib.parse import quote, unquote
 
 from webwitness.errors import InputError
 from webwitness.files import read_bytes, read_json, sha256
+from webwitness.redaction import Secrets
 from webwitness_verifier.changing import hidden
 from webwitness_verifier.corrections import Correction, read_corrections, standing
 from webwitness_verifier.evidence import ARMS, Arm
@@ -217,7 +218,7 @@ def _result(folder: Path, corrections: Sequence[Correction]) -> Result | LeftOut
         judging=Judging.of(arms["dom"]["inputs"]),
         task_id=task.task_id,
         repeat=stored.get("repeat", 1),
-        task_fields=stored.get("task_fields", {}),
+        task_fields=Secrets().redact_json(stored.get("task_fields", {})),
         run_status=stored["run_status"],
         broken=task.broken,
         audited=task.audit is not None,

@@ -49,7 +49,7 @@ def fillings(check: Check, unseen: Sequence[str]) -> Iterator[tuple[Check, dict[
             word = f"masked{field}"
             phrases[word] = check.phrase() if field == "text" else Phrase(getattr(check, field))
             changes = {"text": word, "regex": None} if field == "text" else {field: word}
-            filled = replace(filled, **changes)  # type: ignore[arg-type]
+            filled = replace(filled, **changes)
         yield filled, phrases
 
 

@@ -10,6 +10,7 @@ from webwitness.errors import InputError
 from webwitness.files import json_sha256, read_bytes, read_json, sha256, write_json
 from webwitness.runs import Run
 from webwitness.schema import check_format_version, load_schema, validate
+from webwitness.secret_names import is_secret_entry
 from webwitness_verifier.evidence import ARMS, Arm
 from webwitness_verifier.rubrics import Rubric
 from webwitness_verifier.verdicts import (
@@ -163,9 +164,13 @@ def comparison_of(run: Run, rubric: Rubric, arms: Mapping[Arm, Json]) -> Json:
             "task_id": run.task.id,
             "repeat": run.repeat,
             "task_fields": {"site": run.task.site}
-            | {name: value for name, value in run.task.extra.items() if isinstance(value, str | int | float)},
+            | {
+                name: value
+                for name, value in run.task.extra.items()
+                if isinstance(value, str | int | float) and not is_secret_entry(name, value)
+            },
             "rubric_sha256": rubric.sha256,
-            "run_status": run.status,
+            "run_status": run.ending,
             "judge": arms["dom"]["inputs"]["judge"]["name"],
             "dom_scope": arms["dom"]["inputs"]["scope"],
             **{arm: {name: arms[arm][name] for name in fields if name in arms[arm]} for arm in ARMS},

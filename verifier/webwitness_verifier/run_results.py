@@ -54,7 +54,7 @@ class RunResults:
             evidence = open_evidence(run, arm, dom_scope)
             self._inputs[arm] = arm_inputs(self.case, rubric, evidence, judge)
             path = folder / f"{arm}.json"
-            if why := breakage(run.status, run.error):
+            if why := breakage(run.ending, run.error):
                 result = results.arm_result(arm, rubric, self._inputs[arm], Judgement("error", reason=why))
                 found = Found(result, "error", results.holds(path, self._whole(result)))
             else:

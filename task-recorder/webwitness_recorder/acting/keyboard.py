@@ -53,6 +53,8 @@ async def transfer(aim: Aim, action: Action) -> None:
     element, field = await _enter_field(aim, {"target": action["to"]})
     # A line break would be the Enter key, and send the form.
     text = text.replace("\n", " ") if field["oneLine"] else text
+    if aim.tabs.rules.without_secrets(text) != text:
+        aim.tabs.rules.check_secret_goes_to((await element.call("address"))["url"])
     aim.on_typing(text, field["secret"])
     await _replace(aim, element, field, text, clear=True)
 
@@ -90,9 +92,12 @@ def _for_this_system(chord: str) -> str:
 
 async def _announce(aim: Aim, written: str, element: Element, field: dict[str, Any]) -> None:
     """Say what is about to be typed, in the action's own words."""
-    filled = aim.tabs.rules.fill(written) != written
+    rules = aim.tabs.rules
+    filled = rules.fill(written) != written
+    if filled:
+        rules.check_secret_goes_to((await element.call("address"))["url"])
     aim.on_typing(written, field["secret"] and not filled)
-    if filled and not field["secret"]:
+    if filled or field["secret"]:
         await element.call("conceal")
 
 

@@ -9,12 +9,13 @@ from playwright.async_api import CDPSession, Download, Page, Request, Response
 
 from webwitness.marks import quote
 from webwitness.observation import Observation
-from webwitness.redaction import MIN_LENGTH
 from webwitness_recorder.capture.reading import Reading, without_credentials
+from webwitness_recorder.capture.secrets import PageSecrets
 
 MAX_EVENTS = 100
 # An element that shows more texts than this between two states is a clock or a counter.
 _TICKER = 3
+_TELLING_START = 4
 _REPORTED_REQUESTS = ("document", "xhr", "fetch")
 
 
@@ -30,7 +31,8 @@ class _Event:
 class Events:
     """Listens without acting: it answers no dialog and saves no download."""
 
-    def __init__(self) -> None:
+    def __init__(self, secrets: PageSecrets) -> None:
+        self.secrets = secrets
         self.open_dialog: str | None = None
         self._pending: list[_Event] = []
         self._dropped = 0
@@ -48,8 +50,14 @@ class Events:
         self._keep(_Event(_line(kind, *texts)))
 
     def add_message(self, payload: str) -> None:
-        """A message from watch.js."""
+        """A message from watch.js, or from secrets.js."""
         message = orjson.loads(payload)
+        if "secret" in message:
+            self.secrets.typed(message["key"], message["secret"])
+            if message["typing"] and message["secret"]:
+                self._secrets = [each for each in self._secrets if not message["secret"].startswith(each)]
+                self.typed_secret(message["secret"])
+            return
         event = _Event(_line("toast", message["text"]), message["text"], message["key"], message["notice"])
         same = [other for other in self._pending if other.source == event.source]
         if event in same:
@@ -149,10 +157,10 @@ def _line(kind: str, *texts: str) -> str:
 
 def _echoes(event: _Event, secret: str) -> bool:
     text = (event.message or event.line).replace(secret, "").casefold()
-    if len(secret) > MIN_LENGTH and secret[:MIN_LENGTH].casefold() in text:
+    if len(secret) > _TELLING_START and secret[:_TELLING_START].casefold() in text:
         return True
     # A shorter beginning is in many words, so it counts only where a word ends, and not in a notice.
-    starts = (re.escape(secret[:length].casefold()) for length in range(1, MIN_LENGTH))
+    starts = (re.escape(secret[:length].casefold()) for length in range(1, _TELLING_START))
     return not event.notice and bool(secret) and bool(re.search(rf"(?:{'|'.join(starts)})(?!\w)", text))
 
 

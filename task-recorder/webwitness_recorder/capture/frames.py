@@ -31,7 +31,7 @@ class Target:
     async def open(cls, page: Page, frame: Frame | None, on_message: Callable[[str], None]) -> "Target":
         session = await page.context.new_cdp_session(frame or page)
         session.on("Runtime.bindingCalled", lambda event: on_message(event["payload"]))
-        script = {"source": world_script(), "worldName": WORLD}
+        script = {"source": world_script(), "worldName": WORLD, "runImmediately": True}
         replies = await asyncio.gather(
             session.send("Page.getFrameTree"),
             session.send("Page.enable"),
@@ -65,6 +65,13 @@ class Frames:
             )
         return self._by_id[frame_id]
 
+    async def connect(self, frame: Frame) -> None:
+        if frame.parent_frame and frame not in self._remote:
+            # Playwright refuses a frame that shares its parent's process.
+            with suppress(Error):
+                target = await Target.open(self._page, frame, self._on_message)
+                self._remote.setdefault(frame, target)
+
     async def remote_target(self, frame_id: str, failed: Target) -> Target | None:
         """The connection of a frame that lives in a process of its own."""
         self._remote = {
@@ -76,14 +83,9 @@ class Frames:
         def known() -> Target | None:
             return next((target for target in self._remote.values() if target.frame_id == frame_id), None)
 
-        async def connect(frame: Frame) -> None:
-            # Playwright refuses a frame that shares its parent's process.
-            with suppress(Error):
-                self._remote[frame] = await Target.open(self._page, frame, self._on_message)
-
         others = [frame for frame in self._page.frames if frame.parent_frame and frame not in self._remote]
         # All at once, and only until ours answers: another frame's process may hang.
-        pending = [] if known() else [asyncio.ensure_future(connect(frame)) for frame in others]
+        pending = [] if known() else [asyncio.ensure_future(self.connect(frame)) for frame in others]
         for done in asyncio.as_completed(pending):
             await done
             if known():

@@ -3,9 +3,14 @@
 from functools import cache
 from importlib.resources import files
 
+import orjson
+
+from webwitness.secret_names import LONGEST_NAME, SECRET_AUTOCOMPLETE, SECRET_NAME
+
 # One scope, in this order: later files use what earlier ones declare.
 _WORLD = (
     "world",
+    "secrets",
     "sheets",
     "styles",
     "sight",
@@ -33,7 +38,12 @@ _WORLD = (
 @cache
 def world_script() -> str:
     """Defines `webwitness` in an isolated world, unless it is there."""
-    return 'globalThis.webwitness?.claim || (() => {"use strict";\n' + "\n".join(map(_read, _WORLD)) + "})();"
+    patterns = {"SECRET_NAME": SECRET_NAME, "SECRET_AUTOCOMPLETE": SECRET_AUTOCOMPLETE}
+    given = [
+        f'const {name} = new RegExp({orjson.dumps(text).decode()}, "i");' for name, text in patterns.items()
+    ]
+    parts = [*given, f"const LONGEST_NAME = {LONGEST_NAME};", *map(_read, _WORLD)]
+    return 'globalThis.webwitness?.claim || (() => {"use strict";\n' + "\n".join(parts) + "})();"
 
 
 @cache

@@ -107,7 +107,7 @@ def task_arguments(benchmark: str, page_seconds: float | None) -> Iterator[dict[
             raise InputError("--page-seconds is for miniwob, whose pages have a time limit")
         if missing := [f"WA_{site}" for site in _SITES if f"WA_{site}" not in os.environ]:
             raise InputError(
-                f"{benchmark} needs the addresses of your WebArena sites: set {', '.join(missing)}"
+                f"{benchmark} needs your WebArena sites' addresses: set {', '.join(missing)} in the shell"
             )
         yield {}
         return

@@ -1,7 +1,6 @@
 """The commands for writing tasks: `lint` and `serve`."""
 
 import time
-from contextlib import suppress
 from dataclasses import asdict
 
 import click
@@ -57,7 +56,7 @@ def serve(task: str, port: int) -> None:
     mock = MockWeb.of(first)
     if mock is None:
         raise InputError(f"{task}: has no mock pages and no state checks")
-    with serving(mock, port) as url, suppress(KeyboardInterrupt):
+    with serving(mock, port) as url:
         click.echo(first.url.replace(mock.url, url))
         print_progress(f"The store is at {url}/dump. Ctrl-C stops the server.")
         version = None

@@ -109,7 +109,8 @@ class MockWeb:
             for file in (root / relative, root / relative / "index.html"):
                 if file.is_file() and (root != self.folder or _PAGE_FILE.search(file.name)):
                     # A link in a downloaded task must not show the user's files to a model.
-                    return file if file.resolve().is_relative_to(self.folder.resolve().parent) else None
+                    homes = (self.folder.resolve(), self.folder.resolve().parent / "_assets")
+                    return file if any(map(file.resolve().is_relative_to, homes)) else None
         return None
 
     def _roots(self) -> Iterator[Path]:

@@ -38,8 +38,7 @@ def check_agents(tasks: Sequence[Task], settings: AgentSettings) -> list[str]:
 async def open_models(models: Models, specs: Sequence[str]) -> None:
     """Check each key, server and model name, so that a wrong one stops the batch before its first task."""
     try:
-        for spec in specs:
-            await models.open(spec)
+        await models.open_all(specs)
     except InputError as error:
         raise BatchError(str(error)) from None
 

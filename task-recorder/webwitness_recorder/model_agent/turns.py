@@ -1,13 +1,14 @@
 """One turn: show the models the page, and get the worker's next actions. Each other role is optional."""
 
-import copy
-from collections.abc import Callable
 from dataclasses import replace
 
+from webwitness.blackout import hide_in_observation
 from webwitness.files import sha256
 from webwitness.models import Image, quote
 from webwitness.observation import Observation
+from webwitness.redaction import MIN_LENGTH, masked, secret_spans
 from webwitness.run_writer import Capture, RunWriter
+from webwitness.task_secrets import task_secrets
 from webwitness.tasks import Task
 from webwitness_recorder.acting.actor import Actor
 from webwitness_recorder.dialogs import Answer, Question
@@ -45,8 +46,17 @@ class Turns:
         self._journal = journal
         self._writer = writer
         self._rules = rules
-        # Not those learnt later: what the model types into a password field, it was told in the task.
-        self._redact: Callable[[str], str] = copy.deepcopy(writer.secrets).redact
+        # Only the task's own secrets go: any other, the user has written there for the model to type.
+        told = rules.for_model(task.instruction)
+        self._instruction = masked(
+            told,
+            (
+                span
+                for each in task_secrets(task)
+                for span in secret_spans(each, told)
+                if len(each) >= MIN_LENGTH
+            ),
+        )
         self.count = 0
         self._advice = ""
         self._lines_before: set[str] | None = None
@@ -146,7 +156,7 @@ class Turns:
 
     def _request(self, sight: Sight, said: list[str]) -> Parts:
         history = self._history
-        sections = [f"The task:\n{self._rules.for_model(self._task.instruction)}"]
+        sections = [f"The task:\n{self._instruction}"]
         if history.notes:
             sections.append(f"Notes kept so far:\n{self._quoted('notes', history.notes)}")
         if history.entries:
@@ -163,7 +173,7 @@ class Turns:
 
     def safe(self, text: str) -> str:
         """As a model may see it. Call it before cutting a text short: half of a secret would not be found."""
-        return self._redact(self._rules.for_model(text))
+        return hide_in_observation(self._rules.for_model(text), self._writer.secrets)
 
 
 def _bounded(text: str) -> str:

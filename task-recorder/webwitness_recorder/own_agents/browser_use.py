@@ -5,11 +5,10 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Any
 
+from webwitness.browser_use import status_after
 from webwitness.errors import InputError
 from webwitness_recorder.own_agents.contexts import OwnSettings, OwnTask, own_run, secret_texts
 from webwitness_recorder.own_agents.runs import OwnRun
-
-_OUT_OF_STEPS = "maximum steps"
 
 
 @asynccontextmanager
@@ -84,12 +83,14 @@ class _Hooks:
         if history.is_done():
             self._run.writer.details["claims_success"] = history.is_successful()
             self._run.finish(history.final_result())
-        elif _OUT_OF_STEPS in (error or ""):
-            self._run.finish(status="max_steps")
-        elif agent.state.stopped or not agent.state.consecutive_failures:
-            self._run.finish(status="interrupted")
-        else:
-            self._run.finish(status="error", error=error or "the agent failed too many times in a row")
+            return
+        status = status_after(
+            error or "", answered=bool(history.history and history.history[-1].model_output)
+        )
+        if status != "max_steps" and (agent.state.stopped or not agent.state.consecutive_failures):
+            status = "interrupted"
+        cause = error or "the agent failed too many times in a row"
+        self._run.finish(status=status, error=cause if status == "error" else None)
 
 
 def _action(model: Any) -> dict[str, Any]:

@@ -20,10 +20,12 @@ from playwright.async_api import Browser, Page
 
 from webwitness.attempts import RunNames, check_runs_folder, make_room
 from webwitness.errors import InputError
+from webwitness.lists.near_misses import refuse_misspelt
 from webwitness.locks import lock_run
-from webwitness.run_writer import RunWriter
+from webwitness.redaction import Secrets
 from webwitness.runs import Run, open_run, run_name
 from webwitness.schema import load_schema, validate
+from webwitness.task_secrets import task_secrets
 from webwitness.tasks import Task, folder_name
 from webwitness_recorder import sync_pages
 from webwitness_recorder.browser import attach_browser, versions_of
@@ -151,19 +153,20 @@ async def own_run(source: Page | str, settings: OwnSettings, tab: str | None = N
         watched = (
             await stack.enter_async_context(attach_browser(source)) if isinstance(source, str) else source
         )
-        tabs = WatchedTabs(watched, canvas_text=settings.canvas_text, settle=settings.settle)
+        task = _as_task(settings.task)
+        # A secret on a canvas can be painted over only if the canvas is read.
+        canvas_text = settings.canvas_text or bool(settings.secrets or task_secrets(task))
+        tabs = WatchedTabs(watched, canvas_text=canvas_text, settle=settings.settle)
         stack.push_async_callback(tabs.close)
         browser = watched if isinstance(watched, Browser) else watched.context.browser
-        task = _as_task(settings.task)
         stack.enter_context(lock_run(settings.out / run_name(task.id, settings.repeat)))
         folder = RunNames(settings.out).claim(task.id, settings.repeat)
         make_room(folder)
         if task.url == _UNKNOWN_URL and tabs.page:
-            task = replace(task, url=tabs.page.url or _UNKNOWN_URL)
-        masking = Masking(task)
-        writer = RunWriter(folder, masking.task(), settings.agent, versions_of(browser), settings.repeat)
+            task = replace(task, url=Secrets().redact(tabs.page.url) or _UNKNOWN_URL)
+        writer = Masking(task).writer(folder, settings.agent, versions_of(browser), settings.repeat)
+        writer.add_secrets(settings.secrets)
         run = OwnRun(writer, tabs)
-        run.add_secrets([*masking.secrets, *settings.secrets])
         try:
             await run.start(tab)
             yield run
@@ -194,4 +197,5 @@ def _as_task(task: OwnTask) -> Task:
         validate(value, load_schema("webwitness", "task"), "task")
         task = Task.from_json(value)
     folder_name(task.id)
+    refuse_misspelt(task.extra, f"task {task.id!r}")
     return replace(task, script=None)

@@ -1,5 +1,6 @@
 """A run that its owner's code adds steps to."""
 
+import re
 import time
 from collections.abc import Callable, Coroutine, Iterable, Mapping
 from dataclasses import asdict, is_dataclass, replace
@@ -10,13 +11,14 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page
 
 from webwitness.errors import InputError
-from webwitness.redaction import MASK
+from webwitness.redaction import MASK, MIN_LENGTH
 from webwitness.run_writer import Capture, RunWriter
 from webwitness.runs import State, Status, Step
-from webwitness.task_secrets import url_secrets
+from webwitness.secret_names import secret_entries
 from webwitness_recorder.browser import first_line
 from webwitness_recorder.capture.errors import CaptureError
 from webwitness_recorder.masking import names_a_secret, typed_text
+from webwitness_recorder.outages import Outages
 from webwitness_recorder.own_agents.watched_tabs import WatchedTabs
 from webwitness_recorder.sync_pages import as_async, is_sync
 
@@ -29,10 +31,13 @@ class OwnRun:
     def __init__(self, writer: RunWriter, tabs: WatchedTabs) -> None:
         self.writer = writer
         self.latest: Capture | None = None
-        """The last state, unless it could not be captured."""
+        """The last state as it was stored, unless it could not be captured."""
         self.ended = False
         self._tabs = tabs
-        self._secrets: set[str] = set()
+        self._outages = Outages(writer.task)
+        self._short: set[str] = set()
+        self._blind: str | None = None
+        """Why the last state could not be captured, unless that is the agent's own doing."""
         self._clock = time.monotonic()
 
     async def start(self, page: Page | str | None = None) -> None:
@@ -56,9 +61,11 @@ class OwnRun:
         if self.ended:
             raise InputError(f"{self.writer.folder}: the run has ended, so it takes no more steps")
         stored = _as_action(action)
-        if isinstance(stored.get("target"), dict) and names_a_secret(stored):
-            self.add_secrets([typed_text(stored)])
-        index = await self._add_state(as_async(page) if is_sync(page) else page)
+        self._short = set()
+        self._learn(value for _, value in secret_entries(stored))
+        if names_a_secret(stored):
+            self._learn([typed_text(stored)])
+        index = await self._add_state(as_async(page) if is_sync(page) else page, stored["type"])
         seconds = round(time.monotonic() - self._clock, 3)
         stored = {**self._masked(stored), "type": stored["type"]}
         self.writer.add_step(
@@ -71,9 +78,11 @@ class OwnRun:
         """End the run. An answer that is not text is stored as JSON."""
         if status not in get_args(Status):
             raise InputError(f"status must be one of {', '.join(get_args(Status))}, not {status!r}")
-        self.add_secrets(self._tabs.typed.take())
+        self._learn(self._tabs.typed_secrets())
         plain = _plain(answer)
         text = plain if plain is None or isinstance(plain, str) else orjson.dumps(plain).decode()
+        if status not in ("error", "interrupted") and (cause := self._outages.cause(status) or self._blind):
+            status, error = "error", cause
         self.writer.finish(status, text, _plain(error))
         self.ended = True
 
@@ -89,34 +98,43 @@ class OwnRun:
         else:
             self.finish(status="interrupted")
 
-    def add_secrets(self, secrets: Iterable[str]) -> None:
-        for secret in filter(None, secrets):
-            self._secrets.add(secret)
-            self.writer.add_secret(secret)
+    def _learn(self, secrets: Iterable[str]) -> None:
+        secrets = set(filter(None, secrets))
+        self._short |= {secret for secret in secrets if len(secret) < MIN_LENGTH}
+        self.writer.add_secrets(secrets)
 
-    async def _add_state(self, page: Page | str | None) -> int:
-        self.latest, cause = None, ""
+    async def _add_state(self, page: Page | str | None, action: str | None = None) -> int:
+        self.latest = self._blind = None
         try:
-            self.latest = await self._tabs.capture(page)
+            capture = await self._tabs.capture(page)
         except (CaptureError, PlaywrightError) as failure:
             cause = first_line(failure) if isinstance(failure, PlaywrightError) else str(failure)
-        url = self._tabs.page.url if self._tabs.page else None
-        self.add_secrets([*self._tabs.typed.take(), *url_secrets(url or "")])
-        if self.latest:
-            return self.writer.add_state(self.latest)
-        return self.writer.add_state_files(State(0, url, warnings=(f"not captured: {cause}",)), {})
+            self._learn(self._tabs.typed_secrets())
+            url = self._tabs.page.url if self._tabs.page else None
+            in_dialog = self._tabs.observer and self._tabs.observer.events.open_dialog
+            self._blind = f"the last state was not captured: {cause}" if url and not in_dialog else None
+            return self.writer.add_state_files(State(0, url, warnings=(f"not captured: {cause}",)), {})
+        self._learn(capture.secrets | self._tabs.typed_secrets())
+        index, self.latest = self.writer.add_state(capture)
+        if self._tabs.observer:
+            await self._outages.see(self._tabs.observer, capture.observation, action)
+        return index
 
     def _save(self) -> None:
         self.writer.save()
         self._clock = time.monotonic()
 
     def _masked(self, value: Any) -> Any:
-        """A secret that is too short to search for is still masked where it is a whole field."""
+        """A secret that is too short to seek in pages is still masked in the step that types it."""
         if isinstance(value, dict):
             return {key: self._masked(item) for key, item in value.items()}
         if isinstance(value, list):
             return [self._masked(item) for item in value]
-        return MASK * len(value) if isinstance(value, str) and value in self._secrets else value
+        if type(value) is int and str(value) in self.writer.secrets.given:
+            return MASK
+        for secret in self._short if isinstance(value, str) else ():
+            value = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", MASK, value)
+        return value
 
 
 class SyncOwnRun:

@@ -10,19 +10,16 @@ from playwright.async_api import Error as PlaywrightError
 from webwitness.run_writer import Capture
 from webwitness_recorder.capture.errors import CaptureError
 from webwitness_recorder.observer import CAPTURE_LIMIT, Observer
-from webwitness_recorder.own_agents.typed_secrets import TypedSecrets
-
-_CLOSE_LIMIT = 2.0
 
 
 class WatchedTabs:
     """The current tab is the one last opened or named that is still open."""
 
     def __init__(self, source: Page | Browser, *, canvas_text: bool, settle: float) -> None:
-        self.typed = TypedSecrets()
         self._canvas_text = canvas_text
         self._settle = settle
         self._observer: Observer | None = None
+        self._observers: list[Observer] = []
         self._pages: list[Page] = []
         self._attaching: dict[Page, asyncio.Future[Observer]] = {}
         self._contexts = source.contexts if isinstance(source, Browser) else []
@@ -62,8 +59,17 @@ class WatchedTabs:
             page.remove_listener("popup", self._add)
         for attaching in self._attaching.values():
             attaching.cancel()
-        with suppress(TimeoutError):  # A page that hangs never lets go.
-            await asyncio.wait_for(self.typed.close(), _CLOSE_LIMIT)
+        for observer in self._observers:
+            observer.watch_frames(False)
+
+    @property
+    def observer(self) -> Observer | None:
+        """Of the tab that was captured last."""
+        return self._observer
+
+    def typed_secrets(self) -> set[str]:
+        """What went into secret fields and is in no capture yet: the tab may have closed, or be another."""
+        return {secret for observer in self._observers for secret in observer.secrets.take_typed()}
 
     async def _capture(self, page: Page, wait_for_tabs: bool) -> Capture | None:
         """None if another tab has opened meanwhile."""
@@ -100,7 +106,8 @@ class WatchedTabs:
                     observer = await Observer.attach(
                         page, canvas_text=self._canvas_text, answer_dialogs=False
                     )
-                    await self.typed.watch(page)
+                    observer.watch_frames()
+                    self._observers.append(observer)
             except TimeoutError:
                 raise CaptureError(f"the page did not answer within {CAPTURE_LIMIT:g} s") from None
             return observer

@@ -13,14 +13,16 @@ from webwitness.batches.jobs import Job, Outcome
 from webwitness.batches.settings import Batch
 from webwitness.batches.threads import run_blocking
 from webwitness.errors import InputError
-from webwitness.run_writer import RunWriter
+from webwitness.redaction import Secrets
 from webwitness.runs import Run, open_run, run_name
+from webwitness.task_secrets import task_secrets
 from webwitness.tasks import DEFAULT_VIEWPORT, Task, read_tasks
-from webwitness_recorder.addresses import split_login, start_address
-from webwitness_recorder.masking import Masking, same_task
+from webwitness_recorder.addresses import start_address
+from webwitness_recorder.masking import Masking
 from webwitness_recorder.remote.client import BASE_URL, KEY_VARIABLE, Client
 from webwitness_recorder.remote.sessions import REJOIN, Session
 from webwitness_recorder.run_batches import Due, Recording, RunWorker, make_runs, outcome_of
+from webwitness_recorder.task_changes import same_task
 
 
 def record_remote(
@@ -77,11 +79,11 @@ class _RemoteWorker(RunWorker):
     async def run(self, job: Job) -> Outcome:
         assert self._client
         due: Due = job.data
-        masking, versions = Masking(due.task), {"webwitness": version("webwitness")}
-        writer = RunWriter(job.folder, masking.task(), due.agent, versions, due.repeat)
+        writer = Masking(due.task).writer(
+            job.folder, due.agent, {"webwitness": version("webwitness")}, due.repeat
+        )
         writer.details["max_cost"] = self.max_cost
-        for secret in (self.key, *masking.secrets):
-            writer.add_secret(secret)
+        writer.add_secrets([self.key])
         await Session(self._client, writer).run(self._request(due.task), self.open_sessions.get(job.name))
         missed = writer.details.get("not_fetched")
         return outcome_of(open_run(job.folder), missed and f"could not fetch {missed}")
@@ -107,7 +109,7 @@ def _for_service(task: Task, source: str) -> Task:
         raise InputError(f"{source}: {error}") from None
     if not url.lower().startswith(("http:", "https:")):
         raise InputError(f"{source}: url: a hosted agent can open only http and https addresses")
-    if split_login(url)[1] or task.extra.get("secrets"):
+    if task.extra.get("secrets") or Secrets(task_secrets(task)).spans(f"{task.instruction} {url}"):
         raise InputError(f"{source}: has a login or secrets, which are never sent to a hosted agent")
     return replace(task, url=url, script=None)
 
@@ -119,6 +121,6 @@ def _open_sessions(tasks: Sequence[Task], out: Path, agent: str, repeats: int) -
         for name in (run_name(task.id, repeat) for repeat in range(1, repeats + 1)):
             with suppress(InputError):
                 run = open_run(out / name)
-                if REJOIN in run.details and run.agent == agent and same_task(task, run.task):
+                if REJOIN in run.details and run.agent == agent and same_task(task, run):
                     sessions[name] = run.details[REJOIN]
     return sessions

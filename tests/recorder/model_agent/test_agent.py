@@ -266,7 +266,10 @@ async def test_a_page_that_someone_else_owns_is_stepped_and_left_open(page, site
     [
         ({"instruction": "Count."}, "'id' is missing"),
         ({"id": "a", "instruction": "Count.", "allowed_hosts": ["a b"]}, "must be a host"),
-        ({"id": "a", "instruction": "Count.", "secrets": {"pin": {"env": "NO_SUCH_PIN"}}}, "is not set"),
+        (
+            {"id": "a", "instruction": "Count.", "secrets": {"pin": {"env": "WEBWITNESS_SECRET_NO_PIN"}}},
+            "is not set",
+        ),
     ],
 )
 async def test_a_bad_task_is_refused_before_the_first_step(page, tmp_path, task, cause):

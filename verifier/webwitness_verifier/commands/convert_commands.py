@@ -60,11 +60,7 @@ def export(runs: Path, name: str, out: Path, as_json: bool) -> None:
 def _report(work: "Callable[[], list[Conversion]]", out: Path, as_json: bool) -> None:
     from webwitness_verifier.conversions import describe, summarize
 
-    try:
-        items = work()
-    except KeyboardInterrupt:
-        print_progress("Interrupted. What was done is kept, and the same command resumes.")
-        raise click.exceptions.Exit(130) from None
+    items = work()
     if as_json:
         print_json(summarize(items))
     else:

@@ -27,8 +27,9 @@ from webwitness.models import (
     Usage,
     quote,
 )
+from webwitness.redaction import Secrets
 from webwitness.schema import load_schema
-from webwitness.task_secrets import secrets_of, task_secrets
+from webwitness.task_secrets import task_secrets
 from webwitness.tasks import Task, folder_name, read_tasks
 from webwitness_verifier.drafting.replies import rubric_of
 from webwitness_verifier.rubric_import import NewRubric
@@ -81,7 +82,7 @@ def draft_rubrics(
 
 
 async def _draft(task: Task, out: Path, model: Model) -> NewRubric:
-    redact = secrets_of(task_secrets(task)).redact
+    redact = Secrets(task_secrets(task)).redact
     task = replace(task, instruction=redact(task.instruction), url=redact(task.url))
     try:
         first = await _ask(model, task, "write")

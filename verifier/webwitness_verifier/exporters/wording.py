@@ -17,7 +17,7 @@ def knows(run: Run, what: str) -> bool:
 
 def is_broken(run: Run) -> bool:
     """Whether something other than the agent ended the run, so that it is neither a success nor a failure."""
-    return run.status in ("error", "interrupted") and knows(run, "status")
+    return run.ending in ("error", "interrupted")
 
 
 def is_ending(step: Step) -> bool:

@@ -7,8 +7,10 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from webwitness.browser_use import status_after
 from webwitness.errors import InputError
-from webwitness.runs import Status, Step
+from webwitness.runs import Step
+from webwitness.secret_names import is_secret_field
 from webwitness_verifier.importers.dom_text import browser_use_observation
 from webwitness_verifier.importers.folders import Folders
 from webwitness_verifier.importers.foreign import (
@@ -28,15 +30,6 @@ _FIND_SCREENSHOTS = (
     "name the folder that browser-use put the screenshots in too, or copy it beside the history"
 )
 # The library reports every way of stopping as an error. These are its words, and those of the browser.
-_OUT_OF_STEPS = re.compile(r"in maximum steps", re.IGNORECASE)
-_BAD_REPLY = re.compile(
-    r"(could not|failed to) parse|invalid model output|validation errors? for", re.IGNORECASE
-)
-_OUTAGE = re.compile(
-    r"net::ERR_|site unavailable|Error code: [45]\d\d|rate limit|CDP client|"
-    r"(browser|target|connection)\b.{0,40}\b(closed|crashed|disconnected|not connected)",
-    re.IGNORECASE,
-)
 _THOUGHTS = ("thinking", "evaluation_previous_goal", "memory", "next_goal")
 _USAGE = {"total_prompt_tokens": "input_tokens", "total_completion_tokens": "output_tokens"}
 
@@ -63,7 +56,13 @@ def read_history(path: Path, value: Any, folders: Folders, alone: bool) -> Forei
     ]
     finished = bool(steps) and steps[-1].action["type"] == FINISH
     error = None if finished else _error(items[-1])
-    status = "finished" if finished else _status(items[-1], error) if error else None
+    status = (
+        "finished"
+        if finished
+        else status_after(error, answered=bool(items[-1].get("model_output")))
+        if error
+        else None
+    )
     requests = (_between(item.get("state_message") or "", "user_request") for item in items)
     addresses = (state.url for state in states if state.url and not state.url.startswith("about:"))
     usage = value.get("usage") or {}
@@ -155,23 +154,12 @@ def _error(item: Mapping[str, Any]) -> str | None:
     return next(filter(None, (result.get("error") for result in item.get("result") or ())), None)
 
 
-def _status(last: Mapping[str, Any], error: str) -> Status:
-    """An action that failed and a reply that made no sense are the agent's own doing."""
-    if _OUT_OF_STEPS.search(error):
-        return "max_steps"
-    if _BAD_REPLY.search(error):
-        return "blocked"
-    # Without an output, the model did not answer or the page could not be read.
-    return "error" if not last.get("model_output") or _OUTAGE.search(error) else "blocked"
-
-
 def _passwords(item: Mapping[str, Any]) -> list[str]:
     elements = (item.get("state") or {}).get("interacted_element") or []
     return [
         fields["text"]
         for (_, fields), element in zip(_actions(item), elements, strict=False)
-        if ((element or {}).get("attributes") or {}).get("type") == "password"
-        and isinstance(fields.get("text"), str)
+        if is_secret_field((element or {}).get("attributes") or {}) and isinstance(fields.get("text"), str)
     ]
 
 

@@ -15,6 +15,7 @@ from webwitness.task_secrets import task_secrets
 from webwitness.tasks import Task, folder_name
 from webwitness.terminal import one_line
 from webwitness_verifier.importers.foreign import FINISH, ForeignRun, ForeignState, given
+from webwitness_verifier.importers.secrets import drawn_secrets, foreign_secrets
 
 # They tell a recorder what to do, and may hold passwords.
 _FOR_RECORDING = ("script", "secrets")
@@ -38,8 +39,10 @@ def store_run(run: ForeignRun, listed: Task | None, repeat: int, folder: Path) -
         task = replace(task, extra={**task.extra, "viewport": None})
     writer = RunWriter(folder, task, f"imported:{run.format}", {"webwitness": version("webwitness")}, repeat)
     writer.started, writer.seconds = None, lambda: None
-    for secret in (*run.secrets, *task_secrets(replace(task, extra={**task.extra, **for_recording}))):
-        writer.add_secret(secret)
+    writer.find_in_picture = drawn_secrets
+    writer.add_secrets(
+        {*foreign_secrets(run), *task_secrets(replace(task, extra={**task.extra, **for_recording}))}
+    )
     for state in run.states:
         _store_state(state, run.source, writer)
     for step in run.steps or ():

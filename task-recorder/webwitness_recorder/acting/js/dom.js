@@ -1,6 +1,6 @@
 // What element.js and hints.js share. It runs in the isolated world, and adds nothing to the page.
 
-const { element: byId, idOf, shadowOf, isSecret, frameOwner } = globalThis.webwitness;
+const { element: byId, idOf, shadowOf, isSecret, conceal, frameOwner } = globalThis.webwitness;
 const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85], [0.05, 0.1], [0.95, 0.9]];
 
 const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;

@@ -141,7 +141,10 @@ const verbs = {
   },
 
   // The one change that we make to a page: a secret typed into a plain field would be in the screenshot.
-  conceal: (element) => (element.style.setProperty("-webkit-text-security", "disc", "important"), {}),
+  conceal: (element) => (conceal(element), {}),
+
+  // A blank frame has the origin of the page that made it.
+  address: () => ({ url: location.protocol === "about:" ? self.origin : location.href }),
 
   // The handle of a slider, given the handle, its track or its label.
   slider(element) {

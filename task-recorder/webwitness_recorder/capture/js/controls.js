@@ -151,6 +151,8 @@ function readField(control) {
   } else if (isSecret(field)) {
     control.values = [];
     control.flag("masked", field.value);
+    // Someone else's agent may have typed it before this frame was watched.
+    if (field.value && field.type === "password") tellSecret(field, false);
     if (type === "password" && !field.value && !/passw/i.test(control.name + field.placeholder + field.labels[0]?.textContent)) control.details += ' type="password"';
     if (!field.value) control.placeholder = oneLine(field.placeholder);
   } else {

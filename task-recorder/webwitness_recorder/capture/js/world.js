@@ -1,4 +1,4 @@
-// What lives as long as the document: ids, closed shadow roots, and fields known to be secret.
+// What lives as long as the document: ids and closed shadow roots.
 // All of it stays in this isolated world, where the page can neither see nor change it.
 
 // A global is looked up among the window's frames and named elements first.
@@ -7,7 +7,6 @@ const { getComputedStyle, Element, HTMLElement, HTMLFormElement, SVGElement, Tex
 const ids = new WeakMap();
 const elements = new Map();
 const closedRoots = new WeakMap();
-const secretFields = new WeakSet();
 const frameKeys = new WeakMap();
 const frameOwners = [];
 let idPrefix = "";
@@ -68,35 +67,6 @@ function parentOf(node) {
 function holds(ancestor, node) {
   while (node && node !== ancestor) node = parentOf(node);
   return node === ancestor;
-}
-
-const SECRET_AUTOCOMPLETE = /\b(cc-(number|csc|exp)|(current|new)-password|one-time-code)/i;
-const SECRET_NAME =
-  /pass(word|wd|code|phrase)|(^|[^a-z])(pwd|cv[vc]2?|csc)([^a-z]|$)|(card|cc)[ _-]?(num|no\b|cv[vc]|exp)|credit[ _-]?card|security[ _-]?code/i;
-const NOT_TYPED = /^(checkbox|radio|button|submit|reset|image|file|range|color|hidden)$/;
-
-function isSecret(element) {
-  if (secretFields.has(element)) return true;
-  if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return false;
-  if (NOT_TYPED.test(element.type)) return false;
-  const labels = Array.from(element.labels ?? [], (label) => label.textContent);
-  const names = [element.name, element.id, element.placeholder, element.ariaLabel ?? "", ...labels];
-  const secret =
-    element.type === "password" ||
-    SECRET_AUTOCOMPLETE.test(element.getAttribute("autocomplete") ?? "") ||
-    // A long label is a sentence that may only mention a password.
-    (element.localName === "input" && names.some((name) => name.trim().length <= 40 && SECRET_NAME.test(name))) ||
-    (getComputedStyle(element).webkitTextSecurity ?? "none") !== "none";
-  // Remembered, because "show password" turns the field into plain text.
-  if (secret) secretFields.add(element);
-  return secret || isCardNumber(element.value);
-}
-
-function isCardNumber(value) {
-  const digits = value.length < 30 ? value.replace(/[ -]/g, "") : "";
-  if (!/^([2-6]\d{15}|3[47]\d{13})$/.test(digits)) return false;
-  const luhn = [...digits].reverse().map((digit, place) => (place % 2 ? (digit * 2) % 9 || (digit > 0) * 9 : +digit));
-  return luhn.reduce((sum, digit) => sum + digit) % 10 === 0;
 }
 
 // The main world's hooks answer by event, the only channel between worlds that leaves no trace in the DOM.
