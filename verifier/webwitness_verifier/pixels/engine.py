@@ -33,6 +33,8 @@ def _engine() -> Any:
     models = Path(rapidocr.__file__).parent / "models"
     params: dict[str, Any] = {
         "Global.log_level": "critical",
+        # Its default pools spin between small calls, which nearly doubles the cost.
+        "EngineConfig.onnxruntime.intra_op_num_threads": 1,
         # Pages are upright, and the angle classifier turns some short lines over.
         "Global.use_cls": False,
         "Global.return_word_box": True,
