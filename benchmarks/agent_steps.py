@@ -15,9 +15,9 @@ import time
 from itertools import pairwise
 from pathlib import Path
 
-from tests.model_server import Calls, ModelServer
+from tests.support.model_server import Calls, ModelServer
 from webwitness.demo.server import serve
-from webwitness.files import write_json
+from webwitness.files.disk import write_json
 from webwitness_recorder import AgentSettings, read_metrics, record
 
 STEPS = 50

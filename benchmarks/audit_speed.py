@@ -19,11 +19,11 @@ import time
 from pathlib import Path
 
 from benchmarks.planted.widgets import Words
-from webwitness.run_writer import RunWriter
-from webwitness.runs import Step
-from webwitness.tasks import Task
-from webwitness_recorder.browser import open_browser
-from webwitness_recorder.observer import Observer
+from webwitness.runs.reading import Step
+from webwitness.runs.writing import RunWriter
+from webwitness.tasks.task import Task
+from webwitness_recorder.browser.launch import open_browser
+from webwitness_recorder.capture.observer import Observer
 from webwitness_verifier import freeze_rubrics, verify_runs
 
 STATES = 7

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from benchmarks.batch_site import serve, start, verdicts, write_rubrics, write_tasks
-from tests.ray_cluster import ENVIRONMENT, two_nodes
+from tests.support.ray_cluster import ENVIRONMENT, two_nodes
 
 
 def on_cluster(words, out, done, count):

@@ -20,7 +20,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.batch_site import STATES_PER_TASK, family, serve, start, write_tasks
-from webwitness_recorder.browser import open_browser
+from webwitness_recorder.browser.launch import open_browser
 
 
 def measure(process, out, tasks):

@@ -18,8 +18,8 @@ import openpyxl
 import yaml
 
 from webwitness import open_run, read_tasks
-from webwitness.files import write_json
-from webwitness.tasks import folder_name
+from webwitness.files.disk import write_json
+from webwitness.tasks.task import folder_name
 from webwitness_verifier import (
     audit_results,
     export_runs,

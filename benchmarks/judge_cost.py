@@ -4,7 +4,7 @@
 
 It records the runs into FOLDER once, then verifies them in both profiles through the OpenAI SDK against a
 loopback server, which counts the requests. The judge's rubrics have no `evidence` checks: those only say
-afterwards where each fact lies. The model is tests/verifier/stand_in.py, which goes by word overlap.
+afterwards where each fact lies. The model is tests/support/stand_in.py, which goes by word overlap.
 """
 
 import argparse
@@ -17,14 +17,14 @@ from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks.judge_tasks import make_tasks, record
-from tests.model_server import ModelServer
-from tests.verifier.stand_in import fields, stand_in, states
+from tests.support.model_server import ModelServer
+from tests.support.stand_in import fields, stand_in, states
 from webwitness.models import ModelSettings, estimate_tokens
-from webwitness.runs import open_run
+from webwitness.runs.reading import open_run
 from webwitness_verifier import JudgeSettings, estimate_verification, verify_runs
-from webwitness_verifier.local.dom_reading import DomReading
-from webwitness_verifier.results import was_shown
-from webwitness_verifier.rubrics import Check
+from webwitness_verifier.checks.dom.reading import DomReading
+from webwitness_verifier.results.storage import was_shown
+from webwitness_verifier.rubrics.reading import Check
 
 JUDGE = "openai:test-model"
 
@@ -115,7 +115,7 @@ def main() -> None:
         server.respond = stand_in
         faithful, lean = (measure(folder, profile, facts, server) for profile in ("faithful", "lean"))
         # These runs are too short for the lean profile to rate their states, so that is forced.
-        with patch("webwitness_verifier.model_judge.reading._SHORT_RUN", 0):
+        with patch("webwitness_verifier.judges.model.reading._SHORT_RUN", 0):
             rated = measure(folder, "lean", facts, server)
     print("\n| | Faithful | Lean | Ratio | Lean, rating first |\n|---|--:|--:|--:|--:|")
     for name, count in faithful.items():

@@ -17,7 +17,7 @@ from playwright.async_api import Browser
 from benchmarks.observation import timed
 from benchmarks.real_pages import LOOPBACK_ONLY
 from webwitness_recorder import observe
-from webwitness_recorder.browser import open_browser
+from webwitness_recorder.browser.launch import open_browser
 
 
 def table(rows: int) -> str:

@@ -22,7 +22,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from webwitness.demo.server import serve
-from webwitness.files import write_file, write_json
+from webwitness.files.disk import write_file, write_json
 from webwitness.models import Message, Models, ModelSettings, Request, Usage
 
 PAGE = "<!doctype html><title>Fares</title><h1>Flight 88 to Oslo: $412</h1>"

@@ -24,10 +24,10 @@ from playwright.async_api import Browser, Page
 from benchmarks import real_pages
 from benchmarks.peers import Peer, installed_peers
 from webwitness import Observation, Task, viewport_view
-from webwitness.run_writer import RunWriter
+from webwitness.runs.writing import RunWriter
 from webwitness_recorder import observe, watch
-from webwitness_recorder.browser import open_browser
-from webwitness_recorder.observer import Observer
+from webwitness_recorder.browser.launch import open_browser
+from webwitness_recorder.capture.observer import Observer
 
 VIEWPORT = {"width": 1440, "height": 900}
 TRAPS = json.loads((real_pages.ROOTS["traps"] / "cases.json").read_text("utf-8"))

@@ -18,7 +18,7 @@ from playwright.async_api import Browser
 
 from benchmarks.audit_speed import build
 from benchmarks.real_pages import LOOPBACK_ONLY
-from webwitness_recorder.browser import open_browser
+from webwitness_recorder.browser.launch import open_browser
 from webwitness_verifier import audit_results, write_report
 
 OPENINGS = 5

@@ -11,7 +11,7 @@ from pathlib import Path
 from PIL import Image
 
 from webwitness.demo import run_demo
-from webwitness_recorder.browser import open_browser
+from webwitness_recorder.browser.launch import open_browser
 
 PICTURE = Path(__file__).with_name("report.png")
 

@@ -5,7 +5,7 @@ from threading import Thread
 
 import pytest
 
-from webwitness_recorder.browser import open_browser
+from webwitness_recorder.browser.launch import open_browser
 
 # Every browser that a test starts, in this process or in a command, stays on loopback.
 os.environ["WEBWITNESS_BROWSER_ARGS"] = (

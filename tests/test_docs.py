@@ -16,14 +16,14 @@ from pkgutil import resolve_name
 import click
 import pytest
 
-from tests.action_docs import markdown_table
-from tests.manual import PAGES, ROOT, blocks, code_spans, headings, links, shell_lines
-from tests.public import PACKAGES, contexts, public_names, python_page_rows, reachable_classes
-from webwitness.files import write_file
-from webwitness.schema import load_schema, validate
+from tests.support.action_docs import markdown_table
+from tests.support.manual import PAGES, ROOT, blocks, code_spans, headings, links, shell_lines
+from tests.support.public import PACKAGES, contexts, public_names, python_page_rows, reachable_classes
+from webwitness.files.disk import write_file
+from webwitness.files.schema import load_schema, validate
 from webwitness_recorder import preview_tasks
 from webwitness_verifier import read_rubric
-from webwitness_verifier.audit.layout import Layout
+from webwitness_verifier.audit.reference.layout import Layout
 
 REGENERATE = "uv run python -m tests.test_docs"
 # AgentLab cannot be installed beside the tests' packages, so its adapter cannot be imported.

@@ -12,10 +12,10 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from tests.manual import ROOT, blocks, missing_lines, shell_lines
+from tests.support.manual import ROOT, blocks, missing_lines, shell_lines
 from webwitness.cli import main
 from webwitness.demo.server import serve
-from webwitness.files import write_file
+from webwitness.files.disk import write_file
 
 EXAMPLE = ROOT / "examples/python-docs"
 SITE = Path("/usr/share/doc/python3.11/html")

@@ -8,17 +8,17 @@ import gymnasium
 import pytest
 from click.testing import CliRunner
 
-from tests.model_server import Calls, model_server  # noqa: F401
-from tests.planted_secrets import found, plant
 from tests.recorder.conftest import debuggable_browser  # noqa: F401
-from tests.verifier.stand_in import stand_in
+from tests.support.model_server import Calls, model_server  # noqa: F401
+from tests.support.planted_secrets import found, plant
+from tests.support.stand_in import stand_in
 from webwitness import open_run
 from webwitness.cli import main
 from webwitness_recorder import AgentSettings, record_page
-from webwitness_recorder.browser import attach_browser
-from webwitness_recorder.gyms.browsers import own_playwright
-from webwitness_recorder.gyms.episodes import Episode, WithRewards
-from webwitness_verifier.exporters import FORMATS
+from webwitness_recorder.browser.launch import attach_browser
+from webwitness_recorder.integrations.browsergym.browsers import own_playwright
+from webwitness_recorder.integrations.browsergym.episodes import Episode, WithRewards
+from webwitness_verifier.formats.exporters import FORMATS
 
 # ruff: noqa: F811
 RUBRIC = {

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.miniwob_tools.episodes import play, serving_pages
 from benchmarks.miniwob_tools.policies import POLICIES
-from webwitness_recorder.browser import open_browser
+from webwitness_recorder.browser.launch import open_browser
 
 
 async def measure(kinds, seeds, folder):

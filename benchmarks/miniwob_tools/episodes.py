@@ -9,10 +9,10 @@ from pathlib import Path
 from threading import Thread
 
 from webwitness import Observation, Task
-from webwitness.views import viewport_view
-from webwitness_recorder.agents import Agent, Ending
+from webwitness.observation.views import viewport_view
+from webwitness_recorder.actions.toolsets import Toolset
+from webwitness_recorder.agents.protocol import Agent, Ending
 from webwitness_recorder.loop import Attempt
-from webwitness_recorder.toolsets import Toolset
 
 MAX_STEPS = 40
 # The pages' own 10 s are for people on an idle machine. Nothing else about them is changed.

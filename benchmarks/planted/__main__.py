@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.planted.scoring import Scored, record_pages, score
-from webwitness_recorder.browser import open_browser
+from webwitness_recorder.browser.launch import open_browser
 
 
 async def _record(folder: Path, seeds: range) -> None:

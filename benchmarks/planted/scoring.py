@@ -9,13 +9,13 @@ from unittest.mock import patch
 from playwright.async_api import Browser
 
 from benchmarks.planted.pages import HEIGHT, WIDTH, Page, build_page
-from webwitness.observation import Observation
-from webwitness.run_writer import Capture, RunWriter
-from webwitness.runs import Step
-from webwitness.tasks import Task
+from webwitness.observation.lines import Observation
+from webwitness.runs.reading import Step
+from webwitness.runs.writing import Capture, RunWriter
+from webwitness.tasks.task import Task
 from webwitness_recorder.capture.errors import CaptureError
 from webwitness_recorder.capture.frames import FrameView
-from webwitness_recorder.observer import Observer
+from webwitness_recorder.capture.observer import Observer
 from webwitness_verifier import audit_results, freeze_rubrics, verify_runs
 
 _TOAST = """async (text) => {

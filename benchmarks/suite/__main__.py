@@ -26,7 +26,7 @@ from benchmarks.suite.checks import suite_faults
 from benchmarks.suite.figures import changes, figures, read
 from benchmarks.suite.publishing import publish
 from benchmarks.suite.serving import serve
-from webwitness.files import write_json
+from webwitness.files.disk import write_json
 from webwitness.terminal import print_error, print_progress
 from webwitness_verifier import audit_results, print_audit, verify_runs, write_report
 

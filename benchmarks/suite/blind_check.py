@@ -17,7 +17,7 @@ from pathlib import Path
 import click
 
 from benchmarks.suite.figures import ARMS, needs_page, read
-from webwitness.files import write_json
+from webwitness.files.disk import write_json
 
 COUNT, SEED = 50, 0
 INSTRUCTIONS = Path(__file__).with_suffix(".md")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from webwitness import open_run
 from webwitness_verifier import read_rubric
-from webwitness_verifier.evidence import Case, open_evidence
-from webwitness_verifier.local.judge import LocalJudge
+from webwitness_verifier.evidence.arms import Case, open_evidence
+from webwitness_verifier.judges.local import LocalJudge
 
 
 def suite_faults(truth: Mapping[str, dict], runs: Path, rubrics: Path) -> Iterator[str]:

@@ -7,10 +7,10 @@ from webwitness.exports import lazy_exports
 if TYPE_CHECKING:
     from webwitness.batches.settings import Batch
     from webwitness.errors import InputError
-    from webwitness.observation import Observation
-    from webwitness.runs import Run, open_run
-    from webwitness.tasks import Task, read_tasks
-    from webwitness.views import changes, viewport_view
+    from webwitness.observation.lines import Observation
+    from webwitness.observation.views import changes, viewport_view
+    from webwitness.runs.reading import Run, open_run
+    from webwitness.tasks.task import Task, read_tasks
 
 __all__ = [
     "Batch",
@@ -29,9 +29,9 @@ __getattr__ = lazy_exports(
     {
         "batches.settings": ["Batch"],
         "errors": ["InputError"],
-        "observation": ["Observation"],
-        "runs": ["Run", "open_run"],
-        "tasks": ["Task", "read_tasks"],
-        "views": ["changes", "viewport_view"],
+        "observation.lines": ["Observation"],
+        "runs.reading": ["Run", "open_run"],
+        "tasks.task": ["Task", "read_tasks"],
+        "observation.views": ["changes", "viewport_view"],
     },
 )

@@ -38,7 +38,7 @@ def load_env_file(path: Path) -> None:
         return
     from dotenv import dotenv_values
 
-    from webwitness.files import read_text
+    from webwitness.files.disk import read_text
 
     given = dotenv_values(stream=io.StringIO(read_text(path), newline=None), interpolate=False)
     taken = {}

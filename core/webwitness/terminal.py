@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from webwitness.redaction import Secrets
+from webwitness.secrets.masks import Secrets
 
 if TYPE_CHECKING:
     from rich.console import Console

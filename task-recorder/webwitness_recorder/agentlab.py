@@ -9,11 +9,11 @@ from agentlab.agents import agent_args
 from agentlab.experiments import loop
 
 from webwitness.errors import InputError
-from webwitness.tasks import Task
-from webwitness_recorder.gyms.browsers import share_browser
-from webwitness_recorder.gyms.episodes import Episode, WithRewards
-from webwitness_recorder.model_agent.factory import check_agents
-from webwitness_recorder.model_agent.settings import AgentSettings
+from webwitness.tasks.task import Task
+from webwitness_recorder.agents.model.factory import check_agents
+from webwitness_recorder.agents.model.settings import AgentSettings
+from webwitness_recorder.integrations.browsergym.browsers import share_browser
+from webwitness_recorder.integrations.browsergym.episodes import Episode, WithRewards
 
 __all__ = ["AgentArgs", "EnvArgs"]
 

@@ -10,21 +10,21 @@ from typing import Any
 from playwright.async_api import Browser
 from playwright.async_api import Error as PlaywrightError
 
-from webwitness.run_writer import Capture
-from webwitness.runs import Step
-from webwitness.secret_names import mentions_secret
-from webwitness.tasks import Task
+from webwitness.runs.reading import Step
+from webwitness.runs.writing import Capture
+from webwitness.secrets.names import mentions_secret
+from webwitness.tasks.task import Task
 from webwitness_recorder.acting.actor import Actor
-from webwitness_recorder.actions import Action, ActionError, translate
-from webwitness_recorder.agents import Agent, Ending, Result, Scene, ending_of
-from webwitness_recorder.browser import first_line
+from webwitness_recorder.actions.table import Action, ActionError, translate
+from webwitness_recorder.agents.protocol import Agent, Ending, Result, Scene, ending_of
+from webwitness_recorder.browser.launch import first_line
+from webwitness_recorder.browser.logins import SavedLogin
+from webwitness_recorder.browser.tabs import Tabs, open_tabs
+from webwitness_recorder.capture.dialogs import Answer, Question
 from webwitness_recorder.capture.errors import CaptureError
-from webwitness_recorder.dialogs import Answer, Question
-from webwitness_recorder.logins import SavedLogin
-from webwitness_recorder.masking import Masking
-from webwitness_recorder.outages import Outages
-from webwitness_recorder.rules import Rules
-from webwitness_recorder.tabs import Tabs, open_tabs
+from webwitness_recorder.policy.masking import Masking
+from webwitness_recorder.policy.outages import Outages
+from webwitness_recorder.policy.rules import Rules
 
 FAILURES = (ActionError, CaptureError, PlaywrightError)
 """What ends a run as `error`."""

@@ -6,18 +6,18 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page
 
 from webwitness.batches.threads import run_blocking
-from webwitness.blackout import hide_in_state
 from webwitness.errors import InputError
-from webwitness.observation import Observation
-from webwitness.redaction import Secrets
-from webwitness.secret_names import address_secrets
-from webwitness.tasks import DEFAULT_VIEWPORT
-from webwitness_recorder.actions import ActionError
-from webwitness_recorder.addresses import start_address
-from webwitness_recorder.browser import first_line, open_browser
+from webwitness.observation.lines import Observation
+from webwitness.runs.blackout import hide_in_state
+from webwitness.secrets.masks import Secrets
+from webwitness.secrets.names import address_secrets
+from webwitness.tasks.task import DEFAULT_VIEWPORT
+from webwitness_recorder.actions.addresses import start_address
+from webwitness_recorder.actions.table import ActionError
+from webwitness_recorder.browser.launch import first_line, open_browser
+from webwitness_recorder.browser.tabs import open_tabs
 from webwitness_recorder.capture.errors import CaptureError
-from webwitness_recorder.observer import Observer
-from webwitness_recorder.tabs import open_tabs
+from webwitness_recorder.capture.observer import Observer
 
 
 async def watch(page: Page, *, canvas_text: bool = True) -> None:

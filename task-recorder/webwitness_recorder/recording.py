@@ -11,20 +11,20 @@ from webwitness.batches.settings import Batch
 from webwitness.batches.threads import run_blocking
 from webwitness.errors import InputError
 from webwitness.models import Models
-from webwitness.runs import Run, open_run
-from webwitness.tasks import Task, read_tasks
-from webwitness_recorder.agents import Ending
-from webwitness_recorder.browser import attach_browser, open_browser, versions_of
-from webwitness_recorder.logins import SavedLogin
+from webwitness.runs.reading import Run, open_run
+from webwitness.tasks.task import Task, read_tasks
+from webwitness_recorder.agents.model.factory import agent_name, check_agents, make_agent, open_models
+from webwitness_recorder.agents.model.resuming import changed_setting
+from webwitness_recorder.agents.model.settings import AgentSettings
+from webwitness_recorder.agents.protocol import Ending
+from webwitness_recorder.batch import Due, Recording, RunWorker, make_runs, outcome_of
+from webwitness_recorder.browser.launch import attach_browser, open_browser, versions_of
+from webwitness_recorder.browser.logins import SavedLogin
+from webwitness_recorder.browser.shared import SharedBrowser
 from webwitness_recorder.loop import Attempt, browser_settings
-from webwitness_recorder.masking import Masking
-from webwitness_recorder.mock.web import MockWeb
-from webwitness_recorder.model_agent.factory import agent_name, check_agents, make_agent, open_models
-from webwitness_recorder.model_agent.resuming import changed_setting
-from webwitness_recorder.model_agent.settings import AgentSettings
-from webwitness_recorder.run_batches import Due, Recording, RunWorker, make_runs, outcome_of
-from webwitness_recorder.shared_browser import SharedBrowser
-from webwitness_recorder.task_checks import checked
+from webwitness_recorder.mock_web.web import MockWeb
+from webwitness_recorder.policy.masking import Masking
+from webwitness_recorder.policy.task_checks import checked
 
 
 def preview_tasks(

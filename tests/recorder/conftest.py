@@ -8,9 +8,9 @@ import pytest
 from playwright.async_api import async_playwright
 
 from webwitness import Task, open_run
-from webwitness_recorder.actions import read_action
-from webwitness_recorder.agents import ScriptAgent
-from webwitness_recorder.browser import _QUIET, _flags_from_environment, _system_browsers
+from webwitness_recorder.actions.table import read_action
+from webwitness_recorder.agents.protocol import ScriptAgent
+from webwitness_recorder.browser.launch import _QUIET, _flags_from_environment, _system_browsers
 from webwitness_recorder.loop import Attempt
 
 

@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from tests.recorder.test_own_agents import stored_bytes
+from tests.recorder.integrations.own_agents.test_record_page import stored_bytes
 from webwitness import Batch, InputError, Task, open_run
 from webwitness.cli import main
-from webwitness.run_writer import RunWriter
+from webwitness.runs.writing import RunWriter
 from webwitness_recorder import record, recording
-from webwitness_recorder.browser import open_browser
+from webwitness_recorder.browser.launch import open_browser
 
 
 @pytest.fixture

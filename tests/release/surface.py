@@ -9,8 +9,8 @@ from pathlib import Path
 
 import click
 
-from tests.public import PACKAGES, contexts, python_page_rows, reachable_classes
-from webwitness_recorder.own_agents.runs import OwnRun, SyncOwnRun
+from tests.support.public import PACKAGES, contexts, python_page_rows, reachable_classes
+from webwitness_recorder.integrations.own_agents.runs import OwnRun, SyncOwnRun
 
 # Attributes that other pages of the manual name. Those of docs/python.md are read from it.
 ON_OTHER_PAGES = {

@@ -139,7 +139,7 @@ def test_a_new_audit_reads_the_stored_verdicts_and_aids(release):
 @pytest.mark.parametrize("later_judge", [False, True])
 def test_verifying_again_loses_no_verdict_and_no_correction(release, later_judge, monkeypatch):
     if later_judge:
-        monkeypatch.setattr("webwitness_verifier.local.judge._RULES_VERSION", 10**6)
+        monkeypatch.setattr("webwitness_verifier.judges.local._RULES_VERSION", 10**6)
     command("verify runs --rubrics rubrics --out results")
     command("audit results")
     comparison = load("results/fare/comparison.json")

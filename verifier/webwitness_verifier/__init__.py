@@ -5,24 +5,24 @@ from typing import TYPE_CHECKING
 from webwitness.exports import lazy_exports
 
 if TYPE_CHECKING:
-    from webwitness_verifier.answer_only import judge_answers
     from webwitness_verifier.audit.auditing import Audit, audit_results
-    from webwitness_verifier.audit.tables import print_audit
+    from webwitness_verifier.audit.grep import grep_runs
     from webwitness_verifier.calibration.comparing import calibrate
-    from webwitness_verifier.conversions import Conversion
-    from webwitness_verifier.correcting import add_correction
-    from webwitness_verifier.drafting.drafts import draft_rubrics
-    from webwitness_verifier.dry_run import estimate_verification
-    from webwitness_verifier.exporting import export_runs
-    from webwitness_verifier.freezing import freeze_rubrics
-    from webwitness_verifier.importing import import_runs
-    from webwitness_verifier.model_judge.settings import JudgeSettings
+    from webwitness_verifier.commands.printing.audit import print_audit
+    from webwitness_verifier.commands.printing.verification import print_verification
+    from webwitness_verifier.formats.conversions import Conversion
+    from webwitness_verifier.formats.exporting import export_runs
+    from webwitness_verifier.formats.importing import import_runs
+    from webwitness_verifier.judges.model.settings import JudgeSettings
     from webwitness_verifier.report.writing import Report, write_report
-    from webwitness_verifier.rubric_import import import_rubrics
-    from webwitness_verifier.rubrics import read_rubric
-    from webwitness_verifier.searching import grep_runs
-    from webwitness_verifier.tables import print_verification
-    from webwitness_verifier.verification import Verification, verify_runs
+    from webwitness_verifier.results.correct import add_correction
+    from webwitness_verifier.rubrics.drafting.drafts import draft_rubrics
+    from webwitness_verifier.rubrics.freezing import freeze_rubrics
+    from webwitness_verifier.rubrics.importing import import_rubrics
+    from webwitness_verifier.rubrics.reading import read_rubric
+    from webwitness_verifier.verify.answer_only import judge_answers
+    from webwitness_verifier.verify.estimate import estimate_verification
+    from webwitness_verifier.verify.verifying import Verification, verify_runs
 
 __all__ = [
     "Audit",
@@ -51,23 +51,23 @@ __all__ = [
 __getattr__ = lazy_exports(
     __name__,
     {
-        "answer_only": ["judge_answers"],
+        "verify.answer_only": ["judge_answers"],
         "audit.auditing": ["Audit", "audit_results"],
-        "audit.tables": ["print_audit"],
+        "commands.printing.audit": ["print_audit"],
         "calibration.comparing": ["calibrate"],
-        "conversions": ["Conversion"],
-        "correcting": ["add_correction"],
-        "drafting.drafts": ["draft_rubrics"],
-        "dry_run": ["estimate_verification"],
-        "exporting": ["export_runs"],
-        "freezing": ["freeze_rubrics"],
-        "importing": ["import_runs"],
-        "model_judge.settings": ["JudgeSettings"],
+        "formats.conversions": ["Conversion"],
+        "results.correct": ["add_correction"],
+        "rubrics.drafting.drafts": ["draft_rubrics"],
+        "verify.estimate": ["estimate_verification"],
+        "formats.exporting": ["export_runs"],
+        "rubrics.freezing": ["freeze_rubrics"],
+        "formats.importing": ["import_runs"],
+        "judges.model.settings": ["JudgeSettings"],
         "report.writing": ["Report", "write_report"],
-        "rubric_import": ["import_rubrics"],
-        "rubrics": ["read_rubric"],
-        "searching": ["grep_runs"],
-        "tables": ["print_verification"],
-        "verification": ["Verification", "verify_runs"],
+        "rubrics.importing": ["import_rubrics"],
+        "rubrics.reading": ["read_rubric"],
+        "audit.grep": ["grep_runs"],
+        "commands.printing.verification": ["print_verification"],
+        "verify.verifying": ["Verification", "verify_runs"],
     },
 )

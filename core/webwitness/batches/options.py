@@ -46,6 +46,6 @@ def batch_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _read_ids(path: Path) -> list[str]:
-    from webwitness.lists.ids import read_ids
+    from webwitness.tasks.readers.ids import read_ids
 
     return read_ids(path)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from webwitness.batches.jobs import Job
-from webwitness.files import read_bytes, write_file
+from webwitness.files.disk import read_bytes, write_file
 
 _Value = TypeVar("_Value")
 Files = dict[str, bytes]

@@ -40,7 +40,7 @@ class Batch:
         items = list(items)
         ids = dict.fromkeys(map(id_of, items))
         if self.task_ids is not None:
-            from webwitness.lists.ids import match_ids
+            from webwitness.tasks.readers.ids import match_ids
 
             wanted = set(match_ids([str(name) for name in self.task_ids], list(ids), source))
             ids = {name: None for name in ids if name in wanted}

@@ -11,7 +11,7 @@ import click
 from webwitness.cli import main
 from webwitness.demo.server import serve
 from webwitness.demo.summary import summary
-from webwitness.files import read_json, write_json
+from webwitness.files.disk import read_json, write_json
 from webwitness.terminal import print_progress
 
 _HERE = Path(__file__).parent

@@ -4,7 +4,7 @@ from pathlib import Path
 from textwrap import fill
 from typing import Any
 
-from webwitness.files import read_json, read_text
+from webwitness.files.disk import read_json, read_text
 from webwitness.terminal import one_line
 
 _ARMS = {"screenshot": "Screenshot", "dom": "DOM"}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import orjson
 
-from webwitness.files import write_file, write_json
+from webwitness.files.disk import write_file, write_json
 from webwitness.models.messages import Reply, ToolCall
 from webwitness.models.usage import Usage
 

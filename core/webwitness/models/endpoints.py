@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from webwitness.environment import OWN_ADDRESSES, refused_addresses
 from webwitness.errors import InputError
-from webwitness.redaction import Secrets
+from webwitness.secrets.masks import Secrets
 
 _PATHS = {"anthropic": ("/messages", "/v1"), "openai": ("/chat/completions",)}
 # Local servers are given keys such as "none" or "EMPTY". Masking those words would damage replies.

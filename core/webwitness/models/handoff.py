@@ -9,14 +9,14 @@ from typing import Any
 import orjson
 
 from webwitness.errors import InputError
-from webwitness.files import json_sha256, read_json, read_text, write_file, write_json
+from webwitness.files.disk import json_sha256, read_json, read_text, write_file, write_json
+from webwitness.files.schema import load_schema
 from webwitness.models.budget import Budget
 from webwitness.models.errors import InvalidReply, Pending
 from webwitness.models.estimates import estimate_tokens, estimate_usage
 from webwitness.models.messages import Check, Reply, Request, Text, ToolCall
 from webwitness.models.replies import checked, parse, prompt
 from webwitness.models.settings import ModelSettings, Spec
-from webwitness.schema import load_schema
 from webwitness.terminal import print_progress
 
 _POLL_SECONDS = 0.1

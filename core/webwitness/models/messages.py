@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, Literal, Protocol
 
-from webwitness.files import json_sha256, sha256
+from webwitness.files.disk import json_sha256, sha256
 from webwitness.models.usage import Usage
 
 

@@ -11,11 +11,11 @@ from typing import Any
 import orjson
 
 from webwitness.errors import InputError
-from webwitness.files import parse_user_json
+from webwitness.files.disk import parse_user_json
+from webwitness.files.schema import validate
 from webwitness.models.errors import InvalidReply
 from webwitness.models.messages import Check, Message, Reply, Request
 from webwitness.models.quoting import quote
-from webwitness.schema import validate
 
 # Only wrappers around the whole reply. JSON picked out of prose might be something that the model quoted.
 _WRAPPED = re.compile(

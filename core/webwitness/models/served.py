@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import orjson
 
-from webwitness.files import json_sha256
+from webwitness.files.disk import json_sha256
 from webwitness.models.budget import Budget
 from webwitness.models.cache import Cache
 from webwitness.models.endpoints import Endpoint

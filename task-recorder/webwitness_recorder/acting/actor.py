@@ -8,11 +8,11 @@ from playwright.async_api import Error as PlaywrightError
 from webwitness_recorder.acting import browsing, choosing, keyboard, pointer, widgets
 from webwitness_recorder.acting.aim import Aim
 from webwitness_recorder.acting.hints import Hints, read_hints
-from webwitness_recorder.actions import Action, ActionError, translate
-from webwitness_recorder.browser import first_line
+from webwitness_recorder.actions.table import Action, ActionError, translate
+from webwitness_recorder.browser.launch import first_line
+from webwitness_recorder.browser.tabs import Tabs
+from webwitness_recorder.capture.dialogs import page_timeout
 from webwitness_recorder.capture.errors import CaptureError, StaleWorldError
-from webwitness_recorder.dialogs import page_timeout
-from webwitness_recorder.tabs import Tabs
 
 ACTION_LIMIT = 60.0
 """Seconds after which an action counts as hung, not counting the time that it asks to wait."""

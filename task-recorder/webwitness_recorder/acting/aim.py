@@ -9,9 +9,9 @@ from playwright.async_api import Page
 
 from webwitness_recorder.acting.elements import Element, Point, at_point, by_id, find, focused, point_on
 from webwitness_recorder.acting.targets import NotYetError, Target
-from webwitness_recorder.actions import GRID, Action, ActionError
+from webwitness_recorder.actions.table import GRID, Action, ActionError
+from webwitness_recorder.browser.tabs import Tabs
 from webwitness_recorder.capture.frames import FrameView
-from webwitness_recorder.tabs import Tabs
 
 _Result = TypeVar("_Result")
 

@@ -6,8 +6,8 @@ from urllib.parse import quote_plus
 
 from webwitness_recorder.acting.aim import Aim
 from webwitness_recorder.acting.targets import Fit, NotYetError, fit
-from webwitness_recorder.actions import Action, ActionError
-from webwitness_recorder.addresses import next_address
+from webwitness_recorder.actions.addresses import next_address
+from webwitness_recorder.actions.table import Action, ActionError
 
 _WAIT_LIMIT = 10.0
 _READ_CHARACTERS = 4000

@@ -7,7 +7,7 @@ from typing import Any
 from webwitness_recorder.acting.aim import Aim
 from webwitness_recorder.acting.elements import Element, Point, point_on
 from webwitness_recorder.acting.targets import LISTS, Fit, NotYetError, best_of, fit, fold, shorten
-from webwitness_recorder.actions import Action, ActionError
+from webwitness_recorder.actions.table import Action, ActionError
 
 # Seconds for a list to open, before its search field is tried.
 _OPENING = 0.5

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from webwitness.observation import Observation
+from webwitness.observation.lines import Observation
 from webwitness_recorder.acting.scripts import program, script
 from webwitness_recorder.acting.targets import (
     Fit,
@@ -18,10 +18,10 @@ from webwitness_recorder.acting.targets import (
     shorten,
     show,
 )
-from webwitness_recorder.actions import ActionError
+from webwitness_recorder.actions.table import ActionError
 from webwitness_recorder.capture.errors import StaleWorldError
 from webwitness_recorder.capture.frames import FrameView
-from webwitness_recorder.observer import Observer
+from webwitness_recorder.capture.observer import Observer
 
 Point = tuple[float, float]
 

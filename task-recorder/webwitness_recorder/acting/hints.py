@@ -9,8 +9,8 @@ from typing import Any
 
 from playwright.async_api import Error as PlaywrightError
 
-from webwitness.marks import Mark, render_parts
-from webwitness.observation import Observation
+from webwitness.observation.lines import Observation
+from webwitness.observation.marks import Mark, render_parts
 from webwitness_recorder.acting.elements import page_object
 from webwitness_recorder.acting.scripts import program, script
 from webwitness_recorder.acting.targets import shorten

@@ -7,9 +7,9 @@ from webwitness_recorder.acting.aim import Aim
 from webwitness_recorder.acting.choosing import choose_options
 from webwitness_recorder.acting.elements import Element
 from webwitness_recorder.acting.targets import FIELDS, NotYetError
-from webwitness_recorder.actions import Action, ActionError
-from webwitness_recorder.keys import chords
-from webwitness_recorder.masking import typed_text
+from webwitness_recorder.actions.keys import chords
+from webwitness_recorder.actions.table import Action, ActionError
+from webwitness_recorder.policy.masking import typed_text
 
 # A longer text is pasted, bar its end, since each key costs a round trip.
 _KEYED_CHARACTERS = 200

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from webwitness_recorder.acting.aim import Aim
 from webwitness_recorder.acting.elements import Element, Point
-from webwitness_recorder.actions import Action, ActionError
-from webwitness_recorder.keys import held_keys
+from webwitness_recorder.actions.keys import held_keys
+from webwitness_recorder.actions.table import Action, ActionError
 
 _DRAG_STEPS = 12
 # A stroke is a move every few pixels, but each move takes a frame.

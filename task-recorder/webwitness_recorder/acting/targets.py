@@ -9,9 +9,9 @@ from enum import IntEnum
 from itertools import accumulate, pairwise
 from typing import Any, TypeVar
 
-from webwitness.marks import Mark, plain_text, render_parts, walk_marks
-from webwitness.observation import Line, Observation
-from webwitness_recorder.actions import ActionError, Kind, describe_target
+from webwitness.observation.lines import Line, Observation
+from webwitness.observation.marks import Mark, plain_text, render_parts, walk_marks
+from webwitness_recorder.actions.table import ActionError, Kind, describe_target
 
 Target = Mapping[str, Any]
 Control = tuple[Line, Mark]

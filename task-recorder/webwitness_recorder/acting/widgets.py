@@ -5,7 +5,7 @@ import math
 from webwitness_recorder.acting.aim import Aim
 from webwitness_recorder.acting.elements import Element, point_on
 from webwitness_recorder.acting.pointer import pressed
-from webwitness_recorder.actions import Action, ActionError
+from webwitness_recorder.actions.table import Action, ActionError
 
 _SLIDER_KEYS = 60
 _SLIDER_HALVINGS = 12

@@ -7,8 +7,8 @@ from typing import Any
 import orjson
 from playwright.async_api import CDPSession, Download, Page, Request, Response
 
-from webwitness.marks import quote
-from webwitness.observation import Observation
+from webwitness.observation.lines import Observation
+from webwitness.observation.marks import quote
 from webwitness_recorder.capture.reading import Reading, without_credentials
 from webwitness_recorder.capture.secrets import PageSecrets
 

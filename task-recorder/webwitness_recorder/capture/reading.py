@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 
 import orjson
 
-from webwitness.marks import quote
-from webwitness.observation import Observation
+from webwitness.observation.lines import Observation
+from webwitness.observation.marks import quote
 from webwitness_recorder.capture.errors import CaptureError, StaleWorldError
 from webwitness_recorder.capture.frames import FrameView, Target
 from webwitness_recorder.capture.shadow import count_nodes, open_closed_roots

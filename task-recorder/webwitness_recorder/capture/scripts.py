@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import orjson
 
-from webwitness.secret_names import LONGEST_NAME, SECRET_AUTOCOMPLETE, SECRET_NAME
+from webwitness.secrets.names import LONGEST_NAME, SECRET_AUTOCOMPLETE, SECRET_NAME
 
 # One scope, in this order: later files use what earlier ones declare.
 _WORLD = (

@@ -4,7 +4,7 @@ from urllib.parse import unquote
 
 from playwright.async_api import BrowserContext, Page, Request
 
-from webwitness.secret_names import address_secrets, is_credential, looks_random
+from webwitness.secrets.names import address_secrets, is_credential, looks_random
 
 _ASKED = ("document", "xhr", "fetch", "eventsource")
 

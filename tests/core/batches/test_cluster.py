@@ -6,11 +6,11 @@ import socket
 
 import pytest
 
-from tests.ray_cluster import ENVIRONMENT, two_nodes
+from tests.support.ray_cluster import ENVIRONMENT, two_nodes
 from webwitness import Batch, InputError
 from webwitness.batches.jobs import Job, Outcome, Worker
 from webwitness.batches.runner import run_batch
-from webwitness.files import write_file
+from webwitness.files.disk import write_file
 
 os.environ |= ENVIRONMENT
 pytest.importorskip("ray")

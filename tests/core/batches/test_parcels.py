@@ -2,7 +2,7 @@ import os
 
 from webwitness.batches.jobs import Job, Outcome
 from webwitness.batches.parcels import Parcel, read_tree
-from webwitness.files import write_file
+from webwitness.files.disk import write_file
 
 
 def test_a_job_sees_the_same_relative_paths_and_its_changes_come_back(tmp_path):

@@ -2,7 +2,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from tests.model_server import model_server  # noqa: F401
+from tests.support.model_server import model_server  # noqa: F401
 from webwitness.models import Models, ModelSettings
 
 

@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from tests.core.models.asking import acting, not_two, png, scoring
-from tests.model_server import KEY, Calls, Fault, Raw, error
+from tests.support.model_server import KEY, Calls, Fault, Raw, error
 from webwitness.models import Image, Message, ModelError, Price, Request, Text, Usage
 
 openai_only = pytest.mark.parametrize("provider", ["openai"])

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.core.models.asking import scoring
-from tests.model_server import KEY, Fault, ModelServer, error
+from tests.support.model_server import KEY, Fault, ModelServer, error
 from webwitness.errors import InputError
 from webwitness.models import ModelError, Models, ModelSettings, Price, Spec, model_options
 from webwitness.models.endpoints import find_endpoint

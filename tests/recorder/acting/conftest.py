@@ -4,9 +4,9 @@ import pytest
 
 from webwitness import Task
 from webwitness_recorder.acting.actor import Actor
-from webwitness_recorder.rules import Rules
-from webwitness_recorder.tabs import open_tabs
-from webwitness_recorder.toolsets import Toolset
+from webwitness_recorder.actions.toolsets import Toolset
+from webwitness_recorder.browser.tabs import open_tabs
+from webwitness_recorder.policy.rules import Rules
 
 
 class Stage:

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from webwitness import Task
-from webwitness_recorder.actions import ACTIONS, DEFINITIONS, read_action, translate
-from webwitness_recorder.toolsets import Toolset
+from webwitness_recorder.actions.table import ACTIONS, DEFINITIONS, read_action, translate
+from webwitness_recorder.actions.toolsets import Toolset
 
 PAGE = (Path(__file__).parent / "pages/widgets.html").read_text("utf-8")
 CLICKED, HOVERED, DROPPED = "saw('click go')", "saw('mouseover go') && !saw('click go')", "saw('drop bin')"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from webwitness_recorder.actions import ActionError
+from webwitness_recorder.actions.table import ActionError
 
 COVER = '<div style="position:fixed;inset:0"></div>'
 SLIDER = """<div id=track style="position:relative;margin:50px;width:400px;height:10px;background:grey">

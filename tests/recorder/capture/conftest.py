@@ -1,7 +1,7 @@
 import pytest
 
 from webwitness_recorder import observe, watch
-from webwitness_recorder.observer import Observer
+from webwitness_recorder.capture.observer import Observer
 
 
 @pytest.fixture(scope="module")

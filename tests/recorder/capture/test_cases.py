@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from webwitness import Observation
-from webwitness.marks import render_parts
+from webwitness.observation.marks import render_parts
 from webwitness_recorder import observe
-from webwitness_recorder.observer import Observer
+from webwitness_recorder.capture.observer import Observer
 
 HERE = Path(__file__).parent
 CASES = [

@@ -2,7 +2,7 @@
 
 import pytest
 
-from webwitness_recorder.observer import Observer
+from webwitness_recorder.capture.observer import Observer
 
 SHOW = "m = document.createElement('div'); m.textContent = 'Saved 3 items'; {}; document.body.append(m);"
 

@@ -46,7 +46,7 @@ async def test_a_page_that_never_settles_is_stored_with_a_warning(load):
 
 async def test_a_page_that_hangs_is_an_error(load, page, monkeypatch):
     await load("<p>Shop</p>")
-    monkeypatch.setattr("webwitness_recorder.observer.CAPTURE_LIMIT", 0.5)
+    monkeypatch.setattr("webwitness_recorder.capture.observer.CAPTURE_LIMIT", 0.5)
     async with page.expect_console_message():
         await page.evaluate("setTimeout(() => { console.log('now'); for (;;); })")
     with pytest.raises(CaptureError, match=r"did not answer within 0\.5 s"):
@@ -55,7 +55,7 @@ async def test_a_page_that_hangs_is_an_error(load, page, monkeypatch):
 
 async def test_a_dialog_that_the_owner_leaves_open_is_named(page, monkeypatch):
     await observe(page)
-    monkeypatch.setattr("webwitness_recorder.observer.CAPTURE_LIMIT", 1)
+    monkeypatch.setattr("webwitness_recorder.capture.observer.CAPTURE_LIMIT", 1)
     page.on("dialog", lambda dialog: None)
     async with page.expect_event("dialog"):
         await page.evaluate("setTimeout(() => alert('Sure?'), 50)")

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from webwitness_recorder import observe
-from webwitness_recorder.observer import Observer
+from webwitness_recorder.capture.observer import Observer
 
 SHOWN = [
     "",

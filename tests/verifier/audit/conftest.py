@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from tests.verifier.cases import write_rubric, write_run
+from tests.support.cases import write_rubric, write_run
 from webwitness.cli import main
-from webwitness.files import sha256
-from webwitness_recorder.observer import Observer
+from webwitness.files.disk import sha256
+from webwitness_recorder.capture.observer import Observer
 from webwitness_verifier import verify_runs
 
 PAGE = """<!doctype html><title>Fares</title><body style="font: 18px sans-serif">

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from tests.verifier.audit.conftest import CHECKS
-from webwitness.schema import load_schema, validate
-from webwitness_recorder.observer import Observer
+from webwitness.files.schema import load_schema, validate
+from webwitness_recorder.capture.observer import Observer
 from webwitness_verifier import add_correction
 
 FINDINGS = {

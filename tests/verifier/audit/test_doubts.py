@@ -2,7 +2,7 @@
 
 import pytest
 
-from webwitness_recorder.observer import Observer
+from webwitness_recorder.capture.observer import Observer
 
 M = "•" * 8
 TICK = {"kind": "control", "label": "Nonstop", "state": "checked"}

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import pytest
 
-from tests.model_server import model_server  # noqa: F401
-from tests.verifier.stand_in import stand_in
-from webwitness_verifier.verdicts import Citation, CriterionResult, Judgement
+from tests.support.model_server import model_server  # noqa: F401
+from tests.support.stand_in import stand_in
+from webwitness_verifier.checks.verdicts import Citation, CriterionResult, Judgement
 
 
 @dataclass

@@ -2,11 +2,11 @@
 
 import pytest
 
-from tests.verifier.cases import write_run
+from tests.support.cases import write_run
 from webwitness import open_run
-from webwitness_recorder.observer import Observer
+from webwitness_recorder.capture.observer import Observer
 from webwitness_verifier.audit.states import StoredState
-from webwitness_verifier.rubrics import Check
+from webwitness_verifier.rubrics.reading import Check
 
 PAGE = """<!doctype html><meta charset="utf-8"><style>.flex { display: flex; gap: 30px }
 .end { float: right } .wide { display: inline-block; width: 100px } body { width: 700px }</style>

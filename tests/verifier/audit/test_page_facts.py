@@ -2,12 +2,12 @@
 
 import pytest
 
-from tests.verifier.cases import write_run
+from tests.support.cases import write_run
 from webwitness import open_run
-from webwitness_recorder.observer import Observer
-from webwitness_verifier.audit.page_controls import UndecidedError
+from webwitness_recorder.capture.observer import Observer
+from webwitness_verifier.audit.reference.controls import UndecidedError
 from webwitness_verifier.audit.states import StoredState
-from webwitness_verifier.rubrics import Check
+from webwitness_verifier.rubrics.reading import Check
 
 PAGE = """<!doctype html><meta charset="utf-8"><style>
 body { font: 14px sans-serif; columns: 3; height: 1100px; column-fill: auto } body > * { break-inside: avoid }

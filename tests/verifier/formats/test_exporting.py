@@ -5,8 +5,8 @@ import pytest
 from tests.verifier.formats.sources import SOURCES, answer_only, picture, write
 from tests.verifier.formats.test_importing import command, screenshots
 from webwitness import Task, open_run
-from webwitness.run_writer import RunWriter
-from webwitness.runs import State, Step, run_name
+from webwitness.runs.reading import State, Step, run_name
+from webwitness.runs.writing import RunWriter
 from webwitness_verifier import export_runs, import_runs
 
 TASK = Task("fare", "Find the fare.", "https://air.example/", extra={"reference_length": 3, "level": "easy"})

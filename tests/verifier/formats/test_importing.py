@@ -15,10 +15,10 @@ from tests.verifier.formats import sources
 from tests.verifier.formats.sources import SOURCES, picture, write
 from webwitness import InputError, Observation, open_run
 from webwitness.cli import main
-from webwitness.marks import render_parts
+from webwitness.observation.marks import render_parts
 from webwitness_verifier import export_runs, import_runs
-from webwitness_verifier.exporters import FORMATS
-from webwitness_verifier.importers.dom_text import browser_use_observation, w8_observation
+from webwitness_verifier.formats.exporters import FORMATS
+from webwitness_verifier.formats.importers.dom_text import browser_use_observation, w8_observation
 
 
 def imported(tmp_path, files, name="source", **options):
@@ -317,7 +317,7 @@ def test_a_full_disk_stops_the_import_and_leaves_no_half_run(tmp_path, monkeypat
     def full(path, value):
         raise OSError(errno.ENOSPC, "No space left on device", str(path))
 
-    monkeypatch.setattr("webwitness.run_writer.write_json", full)
+    monkeypatch.setattr("webwitness.runs.writing.write_json", full)
     with pytest.raises(OSError, match="No space"):
         import_runs(write(tmp_path / "s", sources.mind2web_v1()), tmp_path / "runs")
     assert not (tmp_path / "runs").exists()

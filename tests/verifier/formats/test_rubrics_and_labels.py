@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.core.lists.test_properties import damaged, edits, read_all, seeded
+from tests.core.tasks.readers.test_properties import damaged, edits, read_all, seeded
 from tests.verifier.formats.test_importing import ODD, places
 from webwitness_verifier import read_rubric
 from webwitness_verifier.calibration.labels import read_labels

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.model_server import model_server  # noqa: F401
-from tests.verifier.cases import write_rubric
+from tests.support.cases import write_rubric
+from tests.support.model_server import model_server  # noqa: F401
 from tests.verifier.report.cases import MARKUP, ODD_ID, criterion, text
 from webwitness.batches.threads import in_thread
-from webwitness.tasks import folder_name
+from webwitness.tasks.task import folder_name
 from webwitness_recorder import record_async
 from webwitness_verifier import audit_results, freeze_rubrics, verify_runs, write_report
 

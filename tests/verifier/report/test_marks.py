@@ -2,8 +2,8 @@
 
 import pytest
 
-from webwitness.observation import Observation
-from webwitness.runs import State, Step
+from webwitness.observation.lines import Observation
+from webwitness.runs.reading import State, Step
 from webwitness_verifier.report.sketches import sketch
 from webwitness_verifier.report.spots import Spots
 from webwitness_verifier.report.timeline import Moment, element_reached

@@ -5,13 +5,13 @@ import shutil
 import pytest
 from playwright.async_api import expect
 
-from tests.model_server import Fault
-from tests.verifier.cases import write_rubric
+from tests.support.cases import write_rubric
+from tests.support.model_server import Fault
+from tests.support.stand_in import fields, stand_in
 from tests.verifier.report.cases import MARKUP, criterion, csv_rows, listed, run, shows_picture, side, text
-from tests.verifier.stand_in import fields, stand_in
-from webwitness.run_writer import RunWriter
-from webwitness.runs import State, Step
-from webwitness.tasks import Task
+from webwitness.runs.reading import State, Step
+from webwitness.runs.writing import RunWriter
+from webwitness.tasks.task import Task
 from webwitness_verifier import write_report
 
 MODEL = ("--judge", "openai:test-model")

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from playwright.async_api import expect
 
-from tests.verifier.cases import write_rubric
+from tests.support.cases import write_rubric
 from tests.verifier.report.cases import MARKUP, ODD_ID, criterion, listed, shows_picture, side, text
 from webwitness.batches.threads import in_thread
 from webwitness_verifier import audit_results, verify_runs, write_report

@@ -11,7 +11,7 @@ import pytest
 from PIL import Image, ImageChops
 from playwright.async_api import expect
 
-from tests.verifier.cases import write_rubric
+from tests.support.cases import write_rubric
 from tests.verifier.report.cases import (
     MARKUP,
     ODD_ID,
@@ -23,8 +23,8 @@ from tests.verifier.report.cases import (
     side,
     text,
 )
-from webwitness.cells import as_cell
-from webwitness.tasks import folder_name
+from webwitness.files.cells import as_cell
+from webwitness.tasks.task import folder_name
 from webwitness_verifier import add_correction, audit_results, write_report
 from webwitness_verifier.report import destinations
 

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from tests.model_server import model_server  # noqa: F401
-from tests.verifier.cases import tick_box, write_rubric, write_run
-from tests.verifier.stand_in import stand_in
+from tests.support.cases import tick_box, write_rubric, write_run
+from tests.support.model_server import model_server  # noqa: F401
+from tests.support.stand_in import stand_in
 from webwitness.cli import main
 
 PAGE = """<body style="font: 18px sans-serif"><p><label><input type="checkbox"> Nonstop</label>

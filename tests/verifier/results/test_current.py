@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.verifier.cases import write_rubric
+from tests.support.cases import write_rubric
 from webwitness_verifier import calibrate, verify_runs
-from webwitness_verifier.results import sealed
+from webwitness_verifier.results.storage import sealed
 
 MODEL = "--judge openai:test-model"
 CORRECT = "correct results one bag --arm dom --by Ada --reason Seen --verdict"

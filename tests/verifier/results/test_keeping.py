@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageDraw
 
-from tests.verifier.cases import write_run
+from tests.support.cases import write_run
 
 VERIFY = "verify runs --rubrics rubrics --out results"
 MODEL = "--judge openai:test-model"

@@ -6,16 +6,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from webwitness.errors import InputError
-from webwitness.runs import Run
+from webwitness.runs.reading import Run
 from webwitness_verifier.audit.criteria import RunAudit
-from webwitness_verifier.changing import changing_results
-from webwitness_verifier.current import Current, open_results, read_current
-from webwitness_verifier.evidence import ARMS
-from webwitness_verifier.ownership import refuse_foreign
-from webwitness_verifier.pixels.ocr import keeping_ocr
-from webwitness_verifier.results import AUDIT_FILE, FORMAT_VERSION, Json, refuse_newer_file, sealed, store
-from webwitness_verifier.review import MissingInputError, TaskResult, missing_inputs
-from webwitness_verifier.summary import write_summaries
+from webwitness_verifier.evidence.arms import ARMS
+from webwitness_verifier.evidence.ocr.ocr import keeping_ocr
+from webwitness_verifier.results.changing import changing_results
+from webwitness_verifier.results.current import Current, open_results, read_current
+from webwitness_verifier.results.ownership import refuse_foreign
+from webwitness_verifier.results.run_result import MissingInputError, TaskResult, missing_inputs
+from webwitness_verifier.results.storage import (
+    AUDIT_FILE,
+    FORMAT_VERSION,
+    Json,
+    refuse_newer_file,
+    sealed,
+    store,
+)
+from webwitness_verifier.results.summary import write_summaries
 
 _PROGRESS_SECONDS = 3
 _AIDS = ("layout.json.gz", "reference.html.gz")

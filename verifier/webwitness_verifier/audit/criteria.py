@@ -4,17 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from webwitness.runs import Run
+from webwitness.runs.reading import Run
 from webwitness_verifier.audit.holdings import Format, Holding, combined, holding
-from webwitness_verifier.audit.page_facts import phrases_of
 from webwitness_verifier.audit.quotes import checked_quotes, checks_of
+from webwitness_verifier.audit.reference.facts import phrases_of
 from webwitness_verifier.audit.states import StoredState
 from webwitness_verifier.audit.traces import Trace, trace_facts
-from webwitness_verifier.evidence import ARMS, Arm, Scope
-from webwitness_verifier.local.sightings import excerpt
-from webwitness_verifier.masks import may_hide
-from webwitness_verifier.results import Json, was_shown
-from webwitness_verifier.rubrics import Check, Criterion, Rubric
+from webwitness_verifier.checks.masks import may_hide
+from webwitness_verifier.checks.sightings import excerpt
+from webwitness_verifier.evidence.arms import ARMS, Arm, Scope
+from webwitness_verifier.results.storage import Json, was_shown
+from webwitness_verifier.rubrics.reading import Check, Criterion, Rubric
 
 _FORMATS: tuple[Format, ...] = ("screenshot", "page", "viewport")
 _CITED = ("state", "source", "quote", "line", "box")

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from webwitness_verifier.audit.layout import IN_SIGHT
+from webwitness_verifier.audit.reference.layout import IN_SIGHT
 from webwitness_verifier.audit.traces import Citations, Trace
-from webwitness_verifier.local.sightings import quoted
-from webwitness_verifier.results import Json
-from webwitness_verifier.rubrics import Check
+from webwitness_verifier.checks.sightings import quoted
+from webwitness_verifier.results.storage import Json
+from webwitness_verifier.rubrics.reading import Check
 
 Format = Literal["screenshot", "page", "viewport"]
 

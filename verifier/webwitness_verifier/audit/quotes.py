@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from webwitness.marks import Mark, parse_cells, plain_text, walk_marks
-from webwitness_verifier.folding import squeeze
-from webwitness_verifier.local.dom_reading import event_text
-from webwitness_verifier.matching import Phrase
-from webwitness_verifier.results import Json
-from webwitness_verifier.rubrics import Check
+from webwitness.observation.marks import Mark, parse_cells, plain_text, walk_marks
+from webwitness_verifier.checks.dom.reading import event_text
+from webwitness_verifier.results.storage import Json
+from webwitness_verifier.rubrics.folding import squeeze
+from webwitness_verifier.rubrics.matching import Phrase
+from webwitness_verifier.rubrics.reading import Check
 
 _STATES = (
     "checked",

@@ -9,25 +9,31 @@ from functools import cached_property
 from lxml import etree
 
 from webwitness.errors import InputError
-from webwitness.observation import Observation
-from webwitness.runs import Run, StateFile
-from webwitness.views import viewport_view
-from webwitness_verifier.audit.layout import IN_SIGHT, SIGHTS, Layout, together
-from webwitness_verifier.audit.page_controls import UndecidedError, chosen_controls
-from webwitness_verifier.audit.page_facts import Occurrence, closest_words, occurrences, phrases_of, spots
-from webwitness_verifier.audit.reference import Reference, Spot
-from webwitness_verifier.evidence import Scope, Screenshot, painted_states
-from webwitness_verifier.folding import squeeze
-from webwitness_verifier.local.dom_controls import subject_of
-from webwitness_verifier.local.dom_masks import has_masks
-from webwitness_verifier.local.dom_reading import DomReading, event_text, in_one_line
-from webwitness_verifier.local.dom_scopes import without_markup
-from webwitness_verifier.local.screenshot_reading import ScreenshotReading
-from webwitness_verifier.local.sightings import Sighting, Subject, excerpt
-from webwitness_verifier.pixels.screen import Box
-from webwitness_verifier.results import Json
-from webwitness_verifier.rubrics import Check
-from webwitness_verifier.verdicts import Citation
+from webwitness.observation.lines import Observation
+from webwitness.observation.views import viewport_view
+from webwitness.runs.reading import Run, StateFile
+from webwitness_verifier.audit.reference.controls import UndecidedError, chosen_controls
+from webwitness_verifier.audit.reference.facts import (
+    Occurrence,
+    closest_words,
+    occurrences,
+    phrases_of,
+    spots,
+)
+from webwitness_verifier.audit.reference.layout import IN_SIGHT, SIGHTS, Layout, together
+from webwitness_verifier.audit.reference.page import Reference, Spot
+from webwitness_verifier.checks.dom.controls import subject_of
+from webwitness_verifier.checks.dom.masks import has_masks
+from webwitness_verifier.checks.dom.reading import DomReading, event_text, in_one_line
+from webwitness_verifier.checks.dom.scopes import without_markup
+from webwitness_verifier.checks.screenshot.reading import ScreenshotReading
+from webwitness_verifier.checks.sightings import Sighting, Subject, excerpt
+from webwitness_verifier.checks.verdicts import Citation
+from webwitness_verifier.evidence.arms import Scope, Screenshot, painted_states
+from webwitness_verifier.evidence.ocr.screen import Box
+from webwitness_verifier.results.storage import Json
+from webwitness_verifier.rubrics.folding import squeeze
+from webwitness_verifier.rubrics.reading import Check
 
 # Events of the other kinds, such as a failed request, were never shown.
 _SHOWN_EVENTS = ("toast", "alert", "confirm", "prompt", "beforeunload", "download")

@@ -5,17 +5,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from webwitness.runs import Run
-from webwitness_verifier.audit.layout import IN_SIGHT
-from webwitness_verifier.audit.page_controls import UndecidedError
+from webwitness.runs.reading import Run
+from webwitness_verifier.audit.reference.controls import UndecidedError
+from webwitness_verifier.audit.reference.layout import IN_SIGHT
 from webwitness_verifier.audit.states import Appearance, StoredState
-from webwitness_verifier.folding import squeeze
-from webwitness_verifier.local.dom_reading import Place, in_address, masked_in_address
-from webwitness_verifier.local.sightings import Subject, excerpt, showing
-from webwitness_verifier.pixels.screen import Box
-from webwitness_verifier.results import Json
-from webwitness_verifier.rubrics import Check
-from webwitness_verifier.verdicts import Citation
+from webwitness_verifier.checks.dom.reading import Place, in_address, masked_in_address
+from webwitness_verifier.checks.sightings import Subject, excerpt, showing
+from webwitness_verifier.checks.verdicts import Citation
+from webwitness_verifier.evidence.ocr.screen import Box
+from webwitness_verifier.results.storage import Json
+from webwitness_verifier.rubrics.folding import squeeze
+from webwitness_verifier.rubrics.reading import Check
 
 Citations = tuple[Json, ...]
 T = TypeVar("T")

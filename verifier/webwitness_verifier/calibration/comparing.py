@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from webwitness.errors import InputError
-from webwitness.lists.ids import id_key
+from webwitness.tasks.readers.ids import id_key
 from webwitness_verifier.calibration.judged import Judged, read_judged
 from webwitness_verifier.calibration.labels import UNLABELLED, Label, read_labels
 from webwitness_verifier.calibration.metrics import CELLS, measure, share_of
-from webwitness_verifier.current import Current, open_results
-from webwitness_verifier.results import Json
+from webwitness_verifier.results.current import Current, open_results
+from webwitness_verifier.results.storage import Json
 
 FORMAT_VERSION = 1
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from webwitness_verifier.current import Answer, Current
-from webwitness_verifier.evidence import ARMS
-from webwitness_verifier.results import Json
-from webwitness_verifier.review import TaskResult
+from webwitness_verifier.evidence.arms import ARMS
+from webwitness_verifier.results.current import Answer, Current
+from webwitness_verifier.results.run_result import TaskResult
+from webwitness_verifier.results.storage import Json
 
 _MEANINGS = {"pass": True, "plausible": True, "met": True, "fail": False, "partial": False, "not_met": False}
 

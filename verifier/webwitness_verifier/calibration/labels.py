@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from webwitness.errors import InputError
-from webwitness.lists.ids import id_key, id_text
-from webwitness.lists.tables import Columns, Row, fold, read_table
+from webwitness.tasks.readers.ids import id_key, id_text
+from webwitness.tasks.readers.tables import Columns, Row, fold, read_table
 from webwitness.terminal import print_progress
 
 NOT_EXECUTABLE = "not_executable"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from webwitness_verifier.intervals import wilson
+from webwitness_verifier.results.intervals import wilson
 
 Counts = NDArray[np.float64]
 

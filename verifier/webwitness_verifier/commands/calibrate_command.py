@@ -27,7 +27,7 @@ def calibrate(
     recall and the false-pass rate, with 95% intervals, and names the runs that differ.
     """
     import webwitness_verifier as verifier
-    from webwitness_verifier.calibration.tables import print_calibration
+    from webwitness_verifier.commands.printing.calibration import print_calibration
 
     done = verifier.calibrate(results, labels=labels, against=against, column=column)
     print_json(done) if as_json else print_calibration(done)

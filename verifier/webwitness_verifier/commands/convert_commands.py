@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import click
 
 from webwitness.terminal import one_line, print_json, print_progress
-from webwitness_verifier.exporters import FORMATS, usual_spelling
+from webwitness_verifier.formats.exporters import FORMATS, usual_spelling
 
 if TYPE_CHECKING:
-    from webwitness_verifier.conversions import Conversion
+    from webwitness_verifier.formats.conversions import Conversion
 
 _PATH = click.Path(path_type=Path, readable=False)
 _json = click.option("--json", "as_json", is_flag=True, help="Print a summary for scripts.")
@@ -58,7 +58,7 @@ def export(runs: Path, name: str, out: Path, as_json: bool) -> None:
 
 
 def _report(work: "Callable[[], list[Conversion]]", out: Path, as_json: bool) -> None:
-    from webwitness_verifier.conversions import describe, summarize
+    from webwitness_verifier.formats.conversions import describe, summarize
 
     items = work()
     if as_json:

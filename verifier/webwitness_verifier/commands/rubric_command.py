@@ -13,7 +13,7 @@ from webwitness.terminal import one_line, print_error, print_json, print_progres
 
 if TYPE_CHECKING:
     from webwitness.models import ModelSettings
-    from webwitness_verifier.rubric_import import NewRubric
+    from webwitness_verifier.rubrics.importing import NewRubric
 
 _WAITS_SHOWN = 5
 _PATH = click.Path(path_type=Path)
@@ -65,7 +65,7 @@ def draft(
     model calls. Read and edit the drafts, then freeze them. No file is replaced.
     """
     from webwitness import Batch, read_tasks
-    from webwitness.lists.ids import read_ids
+    from webwitness.tasks.readers.ids import read_ids
     from webwitness_verifier import draft_rubrics
 
     batch = Batch(limit=limit, task_ids=read_ids(task_ids_file) if task_ids_file else None)

@@ -92,7 +92,7 @@ def verify(
         judge = None  # A standing setting is no decision to replace a model's verdicts.
 
     import webwitness_verifier as verifier
-    from webwitness_verifier import tables
+    from webwitness_verifier.commands.printing import verification as tables
 
     settings: dict[str, Any] = {
         "judge": judge if rubrics else judge or "local",

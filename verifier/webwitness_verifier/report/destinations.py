@@ -12,9 +12,9 @@ import orjson
 from PIL import Image
 
 from webwitness.errors import InputError
-from webwitness.files import sha256, write_file
-from webwitness_verifier.ownership import is_task_folder, refuse_foreign
-from webwitness_verifier.results import CSV, REPORT, TASK_SCRIPT
+from webwitness.files.disk import sha256, write_file
+from webwitness_verifier.results.ownership import is_task_folder, refuse_foreign
+from webwitness_verifier.results.storage import CSV, REPORT, TASK_SCRIPT
 
 _HELD_CHARACTERS = 1_000_000
 """Task pages go into report.html itself up to this size. More would slow its opening."""

@@ -8,14 +8,14 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from webwitness.errors import InputError
-from webwitness.runs import Run
-from webwitness.tasks import folder_name
-from webwitness_verifier.current import Current
-from webwitness_verifier.evidence import ARMS
-from webwitness_verifier.outcomes import UNFINISHED
-from webwitness_verifier.results import Json
-from webwitness_verifier.review import MissingInputError, TaskResult, run_of
-from webwitness_verifier.rubrics import Criterion
+from webwitness.runs.reading import Run
+from webwitness.tasks.task import folder_name
+from webwitness_verifier.evidence.arms import ARMS
+from webwitness_verifier.results.current import Current
+from webwitness_verifier.results.outcomes import UNFINISHED
+from webwitness_verifier.results.run_result import MissingInputError, TaskResult, run_of
+from webwitness_verifier.results.storage import Json
+from webwitness_verifier.rubrics.reading import Criterion
 
 
 @dataclass

@@ -10,12 +10,12 @@ import jinja2
 import orjson
 from markupsafe import Markup
 
-from webwitness_verifier.audit import findings
-from webwitness_verifier.evidence import ARMS
-from webwitness_verifier.outcomes import answer_word
+from webwitness_verifier.evidence.arms import ARMS
 from webwitness_verifier.report.entries import criterion_tags
 from webwitness_verifier.report.timeline import Moment, describe, element_reached
-from webwitness_verifier.results import Json
+from webwitness_verifier.results import findings
+from webwitness_verifier.results.outcomes import answer_word
+from webwitness_verifier.results.storage import Json
 
 _STYLES = ("base", "chips", "summary", "table", "task", "viewer")
 _SCRIPTS = ("dom", "table", "observation", "picture", "viewer", "task", "keys", "main")

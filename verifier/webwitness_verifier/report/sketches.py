@@ -7,7 +7,7 @@ import orjson
 from lxml import etree
 
 from webwitness.errors import InputError
-from webwitness.runs import Run
+from webwitness.runs.reading import Run
 
 Box = Sequence[int]
 Text = tuple[Box, str]

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from webwitness.marks import parse_cells, plain_text
-from webwitness.observation import Observation
-from webwitness.runs import Run
-from webwitness_verifier.evidence import ARMS
+from webwitness.observation.lines import Observation
+from webwitness.observation.marks import parse_cells, plain_text
+from webwitness.runs.reading import Run
+from webwitness_verifier.evidence.arms import ARMS
 from webwitness_verifier.report.sketches import Text, sketch, texts_off_screen
 from webwitness_verifier.report.timeline import Moment
-from webwitness_verifier.results import Json
+from webwitness_verifier.results.storage import Json
 
 
 class Spots:

@@ -3,10 +3,10 @@
 import csv
 import io
 
-from webwitness.cells import as_cell
-from webwitness_verifier.evidence import ARMS
+from webwitness.files.cells import as_cell
+from webwitness_verifier.evidence.arms import ARMS
 from webwitness_verifier.report.entries import Entry
-from webwitness_verifier.results import Json
+from webwitness_verifier.results.storage import Json
 
 _TASK = ("task_id", "repeat", "criterion_id", "criterion", "max_points", "required", "agree")
 _ARM = (

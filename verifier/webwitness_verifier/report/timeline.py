@@ -11,9 +11,9 @@ import orjson
 from PIL import Image
 
 from webwitness.errors import InputError
-from webwitness.observation import Observation
-from webwitness.runs import Run, State, Step
-from webwitness.views import Changes, changes
+from webwitness.observation.lines import Observation
+from webwitness.observation.views import Changes, changes
+from webwitness.runs.reading import Run, State, Step
 
 KeepPicture = Callable[[Path, bytes], str]
 """Takes a screenshot's path and content, and returns the address that the page loads it from."""

@@ -13,19 +13,19 @@ from urllib.parse import unquote
 from markupsafe import Markup
 
 from webwitness.errors import InputError
-from webwitness.locks import lock_folder
-from webwitness_verifier.changing import check_summaries
-from webwitness_verifier.current import Current, open_results
-from webwitness_verifier.ownership import refuse_foreign
+from webwitness.files.locks import lock_folder
 from webwitness_verifier.report.destinations import Beside, Destination, TooLargeError, bundle_destination
 from webwitness_verifier.report.entries import Entry, read_entries
 from webwitness_verifier.report.rendering import render
 from webwitness_verifier.report.spots import Spots
 from webwitness_verifier.report.spreadsheet import Spreadsheet
 from webwitness_verifier.report.timeline import timeline
-from webwitness_verifier.results import CSV, REPORT, TASK_SCRIPT, Json
-from webwitness_verifier.review import missing_inputs
-from webwitness_verifier.summary import answer_summary_of, summary_of, write_summaries
+from webwitness_verifier.results.changing import check_summaries
+from webwitness_verifier.results.current import Current, open_results
+from webwitness_verifier.results.ownership import refuse_foreign
+from webwitness_verifier.results.run_result import missing_inputs
+from webwitness_verifier.results.storage import CSV, REPORT, TASK_SCRIPT, Json
+from webwitness_verifier.results.summary import answer_summary_of, summary_of, write_summaries
 
 _PROGRESS_EVERY = 100
 

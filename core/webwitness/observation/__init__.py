@@ -1,0 +1,1 @@
+"""Reading an observation: its lines, their marks, and the views derived from it."""

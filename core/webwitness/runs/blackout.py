@@ -1,0 +1,133 @@
+"""Hiding secrets in a state's files: masks in the observation and the reference, paint on the screenshot."""
+
+import html
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import orjson
+from PIL import Image, ImageDraw
+
+from webwitness.runs.reading import StateFile
+from webwitness.secrets.masks import MASK, Secrets, Span, masked
+
+Area = Sequence[int]
+"""x, y, width and height in the screenshot."""
+
+_VALUE = re.compile(r' = "((?:[^"\\\n]|\\.)*)"')
+# The observation's own numbers, which a PIN may equal.
+_SYNTAX = re.compile(r"^viewport: .*|\[[a-z]*\d{1,5}(?=[ :]|\]\()", re.MULTILINE)
+_TEXT = re.compile(r"<ww-text([^>]*)>([^<]*)")
+_ATTRIBUTE = re.compile(r' (?!n=|ww-|from=|type=|role=)[a-z-]+="([^"]+)"')
+_NUMBER = re.compile(r' n="(\d+)"')
+_FILLED_FIELD = re.compile(r' n="(\d+)"[^<>]* ww-masked=""')
+_UNREAD_FRAME = re.compile(r' n="(\d+)"[^<>]* ww-failed="(?!it failed to load)')
+_UNSEEN = ("hidden", "not_drawn")
+
+
+def hide_in_state(
+    files: Mapping[StateFile, bytes], secrets: Secrets
+) -> tuple[dict[StateFile, bytes], list[Area]]:
+    """Return the state's texts with their secrets masked, and where those were drawn."""
+    hidden: dict[StateFile, bytes] = {}
+    areas: list[Area] = []
+    if "layout.json.gz" in files:
+        layout = orjson.loads(files["layout.json.gz"])
+        reference, areas, secrets.pieces = _hide_in_reference(
+            files["reference.html.gz"].decode(), layout["boxes"], secrets
+        )
+        layout |= {key: secrets.redact_json(layout[key]) for key in ("url", "title", "events", "frames")}
+        hidden = {"layout.json.gz": orjson.dumps(layout), "reference.html.gz": reference.encode()}
+    if "observation.txt" in files:
+        hidden["observation.txt"] = hide_in_observation(files["observation.txt"].decode(), secrets).encode()
+    return hidden, areas
+
+
+def hide_in_observation(text: str, secrets: Secrets) -> str:
+    # A link or a highlight may cut a secret in two, and the observation then has a mark between them.
+    if spans := secrets.spans(text) + (Secrets(secrets.pieces).spans(text) if secrets.pieces else []):
+        own = {place for match in _SYNTAX.finditer(text) for place in range(*match.span())}
+        spans = [span for span in spans if not {span[0], span[1] - 1} <= own]
+    # A code may be spread over several boxes.
+    values = list(_VALUE.finditer(text))
+    for index, found in secrets.spans_across([value[1] for value in values]).items():
+        spans += ((values[index].start(1) + start, values[index].start(1) + end) for start, end in found)
+    return masked(text, spans)
+
+
+def _hide_in_reference(
+    reference: str, boxes: list[Any], secrets: Secrets
+) -> tuple[str, list[Area], set[str]]:
+    """Also returns the areas to paint, and the pieces of split secrets. `boxes` is made to fit the masks."""
+    nodes = list(_TEXT.finditer(reference))
+    texts = [html.unescape(node[2]) for node in nodes]
+    changes: dict[Span, str] = {}
+    areas: list[Area] = []
+    pieces: set[str] = set()
+    for index, spans in secrets.spans_across(texts).items():
+        node, text = nodes[index], masked(texts[index], spans)
+        if text != texts[index]:
+            changes[node.span(2)] = html.escape(text, quote=False).replace('"', "&quot;")
+            if not secrets.spans(texts[index]):
+                pieces.update(texts[index][start:end] for start, end in spans)
+            if number := _NUMBER.search(node[1]):
+                areas += _hide_words(boxes[int(number[1])], spans, is_node=' from="' not in node[1])
+    attributes = list(_ATTRIBUTE.finditer(reference))
+    values = [match for match in attributes if match[0].startswith(" value=")]
+    for group in (attributes, values):
+        for index, spans in secrets.spans_across([match[1] for match in group]).items():
+            changes[group[index].span(1)] = masked(group[index][1], spans)
+    parts: list[str] = []
+    position = 0
+    for (start, end), text in sorted(changes.items()):
+        parts += (reference[position:start], text)
+        position = end
+    return "".join([*parts, reference[position:]]), areas, pieces
+
+
+def secret_parts(files: Mapping[StateFile, bytes], secrets: Secrets) -> list[Area]:
+    """Filled secret fields, whole, since their dots tell a length. And frames that may show anything."""
+    reference = files["reference.html.gz"].decode()
+    fields = _FILLED_FIELD.findall(reference) if "ww-masked" in reference else []
+    frames = _UNREAD_FRAME.findall(reference) if secrets.given and "ww-failed" in reference else []
+    boxes = orjson.loads(files["layout.json.gz"])["boxes"] if fields or frames else []
+    drawn = (boxes[int(number)][:5] for number in fields + frames)
+    # Inside the border, so that a field still looks like one.
+    return [
+        (x + 3, y + 3, width - 7, height - 7)
+        for x, y, width, height, sight in drawn
+        if sight not in _UNSEEN and min(width, height) > 7
+    ]
+
+
+def paint(png: bytes, areas: Iterable[Area]) -> bytes:
+    """The same bytes, if no area lies in the picture."""
+    image = Image.open(io.BytesIO(png))
+    inside = [
+        (x - 1, y - 1, x + width + 1, y + height + 1)
+        for x, y, width, height in areas
+        if -width < x < image.width and -height < y < image.height
+    ]
+    if not inside:
+        return png
+    painted = image.convert("RGB")
+    for corners in inside:
+        ImageDraw.Draw(painted).rectangle(corners, fill="black")
+    painted.save(result := io.BytesIO(), "PNG", compress_level=1)
+    return result.getvalue()
+
+
+def _hide_words(box: list[Any], spans: list[Span], *, is_node: bool) -> list[Area]:
+    """The areas to paint. Each secret's words become one, since their offsets would tell its length."""
+    words, areas = box[5] if len(box) > 5 else [], []
+    for start, end in reversed(spans):
+        hit = [word for word in words if word[0] < end and start < word[1]]
+        areas += [word[2:6] for word in hit]
+        if hit:
+            hit[0][:2] = min(hit[0][0], start), max(hit[-1][1], end)
+            words[:] = [word for word in words if word is hit[0] or word not in hit]
+        for word in words:
+            word[:2] = (edge + len(MASK) - (end - start) if edge >= end else edge for edge in word[:2])
+    # Only a text node's words are measured. It lists none if it lies off the screen.
+    return areas if is_node else [] if box[4] in _UNSEEN else [box[:4]]

@@ -1,0 +1,1 @@
+"""Tasks, and reading lists of them."""

@@ -1,0 +1,1 @@
+"""What chooses the actions: a script, or a model."""

@@ -1,0 +1,1 @@
+"""Other tools' agents, tasks and browsers."""

@@ -1,0 +1,1 @@
+"""Checking and serving Tolokaforge's tasks."""

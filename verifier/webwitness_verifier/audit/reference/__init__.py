@@ -1,0 +1,1 @@
+"""The page itself, as the reference HTML and the layout have it."""

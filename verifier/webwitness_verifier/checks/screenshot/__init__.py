@@ -1,0 +1,1 @@
+"""Checks against what OCR read in a screenshot."""

@@ -1,0 +1,1 @@
+"""What the verifier's commands show in the terminal."""

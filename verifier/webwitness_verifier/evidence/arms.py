@@ -1,0 +1,111 @@
+"""What a judge is given: the case that both arms share, and one arm's evidence."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+from webwitness.batches.threads import checkpoint
+from webwitness.errors import InputError
+from webwitness.files.disk import read_bytes, sha256
+from webwitness.observation.lines import Observation
+from webwitness.observation.views import viewport_view
+from webwitness.runs.reading import Run, StateFile
+
+Arm = Literal["screenshot", "dom"]
+Scope = Literal["page", "viewport"]
+
+ARMS: tuple[Arm, ...] = ("screenshot", "dom")
+
+
+@dataclass(frozen=True)
+class Action:
+    action: Mapping[str, Any]
+    state: int | None
+    """The state that it led to."""
+    failed: bool
+
+
+@dataclass(frozen=True)
+class Case:
+    """All that is not evidence. Addresses, titles and error text come from the page, so they stay out."""
+
+    instruction: str
+    actions: tuple[Action, ...]
+    answer: str | None
+    status: str
+    state_count: int
+
+    @classmethod
+    def of(cls, run: Run) -> "Case":
+        actions = tuple(Action(step.action, step.state, step.error is not None) for step in run.steps)
+        return cls(run.task.instruction, actions, run.final_answer, run.status, len(run.states))
+
+
+@dataclass(frozen=True)
+class Screenshot:
+    path: Path
+    data: bytes
+    sha256: str
+    painted: bool = False
+    """Whether a secret may have been painted over in it."""
+
+
+class Evidence(Protocol):
+    """The first plug-in point: one format of a run's states."""
+
+    @property
+    def arm(self) -> Arm: ...
+
+    @property
+    def scope(self) -> Scope: ...
+
+    @property
+    def hashes(self) -> Mapping[int, str]:
+        """By state. A state that was not recorded in this format is left out."""
+
+    def read(self, state: int) -> Observation | Screenshot:
+        """Raises InputError if the file is not the one that was recorded."""
+
+
+@dataclass(frozen=True)
+class _StoredEvidence:
+    """Holds the paths of its own files and not the run, so a judge has no way to the other arm."""
+
+    arm: Arm
+    scope: Scope
+    hashes: Mapping[int, str]
+    paths: Mapping[int, Path]
+    painted: Collection[int]
+
+    def read(self, state: int) -> Observation | Screenshot:
+        checkpoint()
+        path = self.paths[state]
+        data = read_bytes(path)
+        if sha256(data) != self.hashes[state]:
+            raise InputError(f"{path}: does not match its hash in run.json; it changed during verification")
+        if self.arm == "screenshot":
+            return Screenshot(path, data, self.hashes[state], state in self.painted)
+        try:
+            observation = Observation(data.decode())
+        except UnicodeDecodeError:
+            raise InputError(f"{path}: not valid UTF-8") from None
+        return viewport_view(observation) if self.scope == "viewport" else observation
+
+
+def open_evidence(run: Run, arm: Arm, dom_scope: Scope = "page") -> Evidence:
+    """Check every file of the arm now, since a judge may skip states and a reused result reads none."""
+    name: StateFile = "screenshot.png" if arm == "screenshot" else "observation.txt"
+    hashes = {state.index: digest for state in run.states if (digest := run.hash(state.index, name))}
+    for state in hashes:
+        run.read(state, name)
+    paths = {state: run.path(state, name) for state in hashes}
+    return _StoredEvidence(arm, dom_scope if arm == "dom" else "viewport", hashes, paths, painted_states(run))
+
+
+def painted_states(run: Run) -> set[int]:
+    """A run that marks none may still have some, if its actions held a secret."""
+    marked = {state.index for state in run.states if state.details.get("painted")}
+    had_secret = any(re.search(r"••••|\{\{\w+}}", str(step.action)) for step in run.steps)
+    return marked or {state.index for state in run.states if had_secret}

@@ -1,0 +1,93 @@
+"""Running rapidocr, and finding the panels that text is drawn on."""
+
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import rapidocr
+from PIL.Image import Image
+
+from webwitness.batches.threads import checkpoint
+from webwitness_verifier.evidence.ocr.ink import Pixels, text_lines, whole_height
+from webwitness_verifier.evidence.ocr.screen import Box, Screen
+
+_MIN_CONFIDENCE = 0.5
+
+
+def recognise(image: Image) -> Screen:
+    pixels = np.ascontiguousarray(np.asarray(image)[:, :, ::-1])
+    lines = []
+    for detected in _detect(pixels):
+        checkpoint()
+        box = whole_height(pixels, detected)
+        crop = pixels[box.top : box.bottom, box.left : box.right]
+        characters = _read_crop(crop.tobytes(), box.height, box.width)
+        lines += text_lines(crop, box, characters) if characters else []
+    return Screen(tuple(sorted(lines, key=lambda line: (line.box.top, line.box.left))), _panels(pixels))
+
+
+@cache
+def _engine() -> Any:
+    models = Path(rapidocr.__file__).parent / "models"
+    params: dict[str, Any] = {
+        "Global.log_level": "critical",
+        # Its default pools spin between small calls, which nearly doubles the cost.
+        "EngineConfig.onnxruntime.intra_op_num_threads": 1,
+        # Pages are upright, and the angle classifier turns some short lines over.
+        "Global.use_cls": False,
+        "Global.return_word_box": True,
+        # Shrinking a large screenshot would lose its small text.
+        "Global.max_side_len": 4096,
+        "Det.limit_side_len": 320,
+        # The default pads each crop to 320 pixels, which is most of the work for short labels.
+        "Rec.rec_img_shape": [3, 48, 64],
+    }
+    # With a path given, rapidocr never turns to the network.
+    for stage in ("Det", "Rec"):
+        found = sorted(models.glob(f"PP-OCRv6_{stage.lower()}_small.onnx")) or sorted(
+            models.glob(f"*_{stage.lower()}_*.onnx")
+        )
+        if not found:
+            raise FileNotFoundError(f"{models} lacks rapidocr's models; reinstall rapidocr")
+        params[f"{stage}.model_path"] = str(found[0])
+    return rapidocr.RapidOCR(params=params)
+
+
+def _detect(pixels: Pixels) -> list[Box]:
+    height, width = pixels.shape[:2]
+    quads = getattr(_engine()(pixels, use_det=True, use_rec=False), "boxes", None)
+    boxes = []
+    for quad in () if quads is None else quads:
+        (left, top), (right, bottom) = np.floor(quad.min(axis=0)), np.ceil(quad.max(axis=0))
+        boxes.append(
+            Box(max(0, int(left)), max(0, int(top)), min(width, int(right)), min(height, int(bottom)))
+        )
+    return [box for box in boxes if box.width > 2 and box.height > 2]
+
+
+@lru_cache(maxsize=1024)
+def _read_crop(data: bytes, height: int, width: int) -> tuple[tuple[str, float], ...]:
+    """Each character with its x. Crops are read one by one, so that the same pixels always read the same."""
+    result = _engine().recognize_txt([np.frombuffer(data, np.uint8).reshape(height, width, 3)])
+    text, words = result.txts[0].strip(), result.word_results[0]
+    if not text or result.scores[0] < _MIN_CONFIDENCE:
+        return ()
+    columns = iter(column for word in words.word_cols for column in word)
+    characters: list[tuple[str, float]] = []
+    for character in text:
+        x = characters[-1][1] if character.isspace() else (next(columns) + 0.5) * width / words.line_txt_len
+        characters.append((character, x))
+    return tuple(characters)
+
+
+def _panels(pixels: Pixels) -> tuple[Box, ...]:
+    edges = cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)).max(axis=2) > 2
+    _, _, stats, _ = cv2.connectedComponentsWithStats((~edges).astype(np.uint8), connectivity=4)
+    panels = [
+        Box(x, y, x + width, y + height)
+        for x, y, width, height, area in stats[1:].tolist()
+        if width >= 24 and height >= 12 and area >= 0.15 * width * height
+    ]
+    return tuple(sorted(panels, key=lambda panel: panel.width * panel.height))

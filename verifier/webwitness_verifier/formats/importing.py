@@ -1,0 +1,120 @@
+"""`import`: other tools' runs become runs of ours."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from webwitness.errors import InputError
+from webwitness.files.locks import lock_folder
+from webwitness.runs.folders import RunNames, check_runs_folder, make_room
+from webwitness.runs.reading import open_run, run_name
+from webwitness.tasks.readers.ids import id_key
+from webwitness.tasks.task import Task, read_tasks
+from webwitness_verifier.formats.conversions import Conversion, Progress, put_in_place, staging
+from webwitness_verifier.formats.importers.finding import Found, find_runs
+from webwitness_verifier.formats.importers.folders import Folders
+from webwitness_verifier.formats.importers.foreign import ForeignRun
+from webwitness_verifier.formats.importers.storing import foreign_id, store_run
+
+
+def import_runs(
+    paths: str | Path | Sequence[str | Path],
+    out: str | Path,
+    *,
+    tasks: str | Path | None = None,
+    progress: Callable[[str], object] | None = None,
+) -> list[Conversion]:
+    """Store every run found in `paths`. `tasks` is a task list, which supplies what the sources lack.
+
+    A run that cannot be read is returned with its error, and stops no other.
+    """
+    named = [Path(paths)] if isinstance(paths, str | Path) else [Path(path) for path in paths]
+    out, say = Path(out), progress or (lambda line: None)
+    check_runs_folder(out)
+    if any(path.resolve() == out.resolve() for path in named):
+        raise InputError(f"{out}: is the folder to import; choose another for --out")
+    listed = None if tasks is None else {id_key(task.id): task for task in read_tasks(tasks)}
+    folders = Folders(named)
+    found = find_runs(named, folders, out, lambda line: say(f"Note: {line}"))
+    if not found:
+        raise InputError(
+            f"{', '.join(map(str, named))}: holds no run in a known format (looked for result.json, "
+            "interact_messages.json, web_surfer.log, episode.json and browser-use histories)"
+        )
+    with lock_folder(out):
+        importer = _Importer(out, listed)
+        report = Progress(len(found), say)
+        return [report(importer.convert(item)) for item in found]
+
+
+class _Importer:
+    def __init__(self, out: Path, listed: dict[str, Task] | None) -> None:
+        self._out = out
+        self._listed = listed
+        self._names = RunNames(out)
+        self._sources: dict[Path, Path] = {}
+
+    def convert(self, found: Found) -> Conversion:
+        try:
+            return self._store(found.read())
+        except InputError as error:
+            return Conversion(found.source, "error", error=str(error))
+        except OSError as error:
+            # One that concerns the output, such as a full disk, would stop every other run too.
+            if not error.filename or Path(error.filename).is_relative_to(self._out):
+                raise
+            return Conversion(found.source, "error", error=f"{error.filename}: {error.strerror}")
+
+    def _store(self, foreign: ForeignRun) -> Conversion:
+        task_id = foreign_id(foreign)
+        listed = (self._listed or {}).get(id_key(task_id))
+        notes = [*foreign.notes]
+        if listed:
+            task_id = listed.id
+        elif self._listed is not None:
+            notes.append("the task list has no task with this id")
+        repeat = _repeat(foreign.source, task_id)
+        folder = self._names.claim(task_id, repeat)
+        if folder in self._sources:
+            raise InputError(
+                f"{foreign.source}: has the same task id, {task_id!r}, as {self._sources[folder]}; "
+                "import the two into different folders"
+            )
+        with staging(self._out) as staged:
+            store_run(foreign, listed, repeat, staged)
+            run = open_run(staged)
+            unchanged = _is_copy(folder, staged)
+            if not unchanged:
+                if earlier := make_room(folder):
+                    notes.append(f"the run that was there is now in {earlier}")
+                put_in_place(staged, folder)
+        self._sources[folder] = foreign.source
+        return Conversion(
+            foreign.source,
+            "unchanged" if unchanged else "imported",
+            task_id=task_id,
+            folder=folder,
+            format=foreign.format,
+            states=len(run.states),
+            steps=len(run.steps),
+            not_recorded=tuple(run.details["import"]["not_recorded"]),
+            notes=(*(warning for state in foreign.states for warning in state.warnings), *notes),
+        )
+
+
+def _repeat(source: Path, task_id: str) -> int:
+    """An export names a second attempt's folder `<task id>@2`."""
+    name = source.absolute().parent.name
+    match = re.search(r"@([1-9][0-9]{0,5})$", name)
+    return int(match[1]) if match and name == run_name(task_id, int(match[1])) else 1
+
+
+def _is_copy(folder: Path, staged: Path) -> bool:
+    """Whether the same import is there already, and whole."""
+    try:
+        old, new = open_run(folder), open_run(staged)
+        for name in old.files:
+            old.read_stored(name)
+    except InputError:
+        return False
+    return {**vars(old), "folder": None, "versions": None} == {**vars(new), "folder": None, "versions": None}

@@ -1,0 +1,217 @@
+"""From sightings in single states to verdicts. Both arms go through this same code."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from importlib.metadata import version
+
+from webwitness.observation.lines import Observation
+from webwitness_verifier.checks.dom.reading import DomReading
+from webwitness_verifier.checks.masks import may_hide
+from webwitness_verifier.checks.screenshot.reading import ScreenshotReading
+from webwitness_verifier.checks.sightings import Reading, Sighting, Subject, excerpt, quoted, showing
+from webwitness_verifier.checks.verdicts import (
+    CheckResult,
+    Citation,
+    CriterionResult,
+    Judgement,
+    Verdict,
+    outcome_of,
+)
+from webwitness_verifier.evidence.arms import Arm, Case, Evidence
+from webwitness_verifier.evidence.ocr.ocr import engine_version
+from webwitness_verifier.rubrics.reading import Check, Criterion, Rubric
+
+# Raise this with any change that can alter a verdict, so that stored results are not reused.
+_RULES_VERSION = 6
+_SAME_PLACE = 4
+
+Seen = dict[int, Sighting]
+
+
+class LocalJudge:
+    def __init__(self) -> None:
+        self._identity = {"name": "local", "version": f"{version('webwitness')}+rules{_RULES_VERSION}"}
+
+    def identity(self, arm: Arm) -> Mapping[str, str]:
+        return {**self._identity, "ocr": engine_version()} if arm == "screenshot" else self._identity
+
+    def judge(self, case: Case, rubric: Rubric, evidence: Evidence) -> Judgement:
+        checks = {check for row in rubric.criteria for check in (*row.evidence, *row.condition_evidence)}
+        survey = _Survey(case, evidence, checks)
+        results = tuple(_criterion(criterion, survey) for criterion in rubric.criteria)
+        return Judgement("scored", results, outcome_of(rubric, results), usage={"states_read": survey.read})
+
+
+def behind_masks(
+    case: Case, rubric: Rubric, evidence: Evidence, verdicts: Sequence[CriterionResult]
+) -> dict[str, str]:
+    """By id, another judge's verdicts that a mask leaves open, and why."""
+    survey = _Survey(case, evidence, {check for row in rubric.criteria for check in row.evidence})
+    reasons = {}
+    for criterion, given in zip(rubric.criteria, verdicts, strict=True):
+        results = [survey.result(check) for check in criterion.evidence]
+        masked = [result.reason for result in results if survey.is_masked(result)]
+        fails_anyway = given.verdict != "met" and any(result.verdict == "not_met" for result in results)
+        if masked and not fails_anyway and given.verdict != "not_applicable":
+            reasons[criterion.id] = " ".join(masked)
+    return reasons
+
+
+class _Survey:
+    """One pass over the states, latest first, which stops when no earlier state could change a verdict."""
+
+    def __init__(self, case: Case, evidence: Evidence, checks: set[Check]) -> None:
+        self._case = case
+        self._evidence = evidence
+        self._seen: dict[Check, Seen] = {check: {} for check in checks if check.kind != "answer"}
+        self._caveats: dict[int, list[str]] = {}
+        self.read = 0
+        last = max(evidence.hashes)
+        latest = self._open(last)
+        self.last_state = latest.whole()
+        waiting = list(self._seen)
+        for state in reversed(range(case.state_count)):
+            if not waiting:
+                break
+            reading = latest if state == last else self._open(state) if state in evidence.hashes else None
+            if reading:
+                self.read += 1
+                self._caveats[state] = reading.caveats()
+            for check in waiting:
+                unrecorded = Sighting(
+                    None, note=f"state {state} was not recorded in this format", subject=Subject()
+                )
+                self._seen[check][state] = reading.look(check) if reading else unrecorded
+            waiting = [check for check in waiting if _is_open(check, self._seen[check][state])]
+        for check, seen in self._seen.items():
+            if check.when == "last":
+                self._seen[check] = _last_shown(seen)
+
+    def is_masked(self, result: CheckResult) -> bool:
+        seen = self._seen.get(result.check, {}).values()
+        return result.found is None and (result.check.kind == "answer" or any(one.masked for one in seen))
+
+    def result(self, check: Check) -> CheckResult:
+        if check.kind == "answer":
+            return self._answer(check)
+        seen = self._seen[check]
+        for state, sighting in seen.items():
+            if sighting.found:
+                wrongly = ", where it should be absent" if check.absent else ""
+                reason = f"Found {check} in state {state}{wrongly}.{self._warnings(state)}"
+                return _result(check, True, reason, sighting.citations)
+        for sighting in sorted(seen.values(), key=lambda sighting: not sighting.masked):
+            if sighting.found is None:
+                return self._unsure(check, sighting.note, sighting)
+        for sighting in seen.values():
+            if check.absent and sighting.doubt:
+                return self._unsure(check, sighting.doubt, sighting)
+        return self._miss(check, seen)
+
+    def rules_out(self, check: Check) -> bool:
+        """Whether a condition's check is surely false. Doubt must not excuse the agent from a criterion."""
+        doubted = not check.absent and any(sighting.doubt for sighting in self._seen.get(check, {}).values())
+        return self.result(check).verdict == "not_met" and not doubted
+
+    def _open(self, state: int) -> Reading:
+        item = self._evidence.read(state)
+        if isinstance(item, Observation):
+            return DomReading(state, item, whole_page=self._evidence.scope == "page")
+        return ScreenshotReading(state, item)
+
+    def _answer(self, check: Check) -> CheckResult:
+        answer = self._case.answer or ""
+        if not answer.strip():
+            ending = "" if self._case.status == "finished" else f" (its status is {self._case.status})"
+            return _result(check, False, f"The run gave no answer{ending}.", (self.last_state,))
+        span = check.phrase().find(answer)
+        citation = Citation(self._case.state_count - 1, "answer", excerpt(answer, span or (0, 0)))
+        if span is None and may_hide(answer, check.phrase(), aimed=True):
+            return self._unsure(
+                check, "a mask over a secret may hide it in the answer", Sighting(None, (citation,))
+            )
+        if span is None:
+            return _result(check, False, f"The answer lacks {check}: it says {quoted(answer)}.", (citation,))
+        reason = f"The answer has {check}{', which should be absent' if check.absent else ''}."
+        return _result(check, True, reason, (citation,))
+
+    def _unsure(self, check: Check, why: str, sighting: Sighting) -> CheckResult:
+        reason = f"Cannot {'rule out' if check.absent else 'check'} {check}: {why}."
+        return CheckResult(check, "unverifiable", None, reason, sighting.citations or (self.last_state,))
+
+    def _miss(self, check: Check, seen: Seen) -> CheckResult:
+        noun = "screenshot" if self._evidence.arm == "screenshot" else "state"
+        subject = "OCR read no" if self._evidence.arm == "screenshot" else "Found no"
+        where = f"the final {noun}" if check.when == "final" else f"any {noun}"
+        if check.when == "last" and seen[max(seen)].subject:
+            where = f"{noun} {max(seen)}, the last that shows the control"
+        if self._evidence.arm == "dom" and self._evidence.scope == "viewport":
+            where = f"the viewport of {where}"
+        # The latest state that had something in the fact's place says the most.
+        state, closest = max(seen.items(), key=lambda item: (bool(item[1].citations), item[0]))
+        place = f"in state {state}, " if closest.citations and len(seen) > 1 else ""
+        note = f"; {place}{closest.note}" if closest.note else ""
+        reason = f"{subject} {check} in {where}{note}."
+        flawed = [index for index in seen if self._caveats.get(index)]
+        if flawed and check.kind != "url":
+            others = f" Earlier states with warnings: {len(flawed) - 1}." if flawed[1:] else ""
+            reason += f" State {flawed[0]} has {' and '.join(self._caveats[flawed[0]])}.{others}"
+        return _result(check, False, reason, closest.citations or (self.last_state,))
+
+    def _warnings(self, state: int) -> str:
+        warnings = self._caveats[state]
+        return f" That state has {' and '.join(warnings)}." if warnings else ""
+
+
+def _is_open(check: Check, sighting: Sighting) -> bool:
+    """Whether an earlier state could still change the verdict."""
+    if check.when == "last":
+        return not (sighting.subject and sighting.subject.is_best)
+    return check.when == "any" and not sighting.found
+
+
+def _last_shown(seen: Seen) -> Seen:
+    """Only the last state that shows the control. All, if none does."""
+    states = showing({state: sighting.subject for state, sighting in seen.items()})
+    if not states:
+        return seen
+    last, earlier = seen[states[0]], seen[states[-1]]
+    # OCR knows a field only by its place.
+    places = [citation.box[0] for one in (last, earlier) for citation in one.citations if citation.box]
+    if last.found is False and earlier.found and places and max(places) - min(places) > _SAME_PLACE:
+        note = (
+            f"it is in screenshot {states[-1]}, and OCR cannot tell whether {states[0]} shows the same field"
+        )
+        last = replace(last, found=None, note=note)
+    return {states[0]: last}
+
+
+def _result(check: Check, found: bool, reason: str, citations: tuple[Citation, ...]) -> CheckResult:
+    return CheckResult(check, "met" if found != check.absent else "not_met", found, reason, citations)
+
+
+def _criterion(criterion: Criterion, survey: _Survey) -> CriterionResult:
+    checks = tuple(map(survey.result, criterion.evidence))
+    conditions = tuple(map(survey.result, criterion.condition_evidence))
+
+    def decide(verdict: Verdict, deciding: Sequence[CheckResult], opening: str = "") -> CriterionResult:
+        reason = " ".join(filter(None, [opening, *(result.reason for result in deciding)]))
+        citations = tuple(dict.fromkeys(citation for result in deciding for citation in result.citations))
+        points = criterion.max_points if verdict == "met" else 0
+        return CriterionResult(
+            criterion.id, verdict, points, reason, citations or (survey.last_state,), checks, conditions
+        )
+
+    if ruled_out := [result for result in conditions if survey.rules_out(result.check)]:
+        return decide("not_applicable", ruled_out, "The condition does not hold.")
+    if not checks:
+        return decide("unverifiable", (), "The criterion has no evidence checks for the local judge.")
+    failed = [result for result in checks if result.verdict == "not_met"]
+    unsure = [result for result in checks if result.verdict == "unverifiable"]
+    unsettled = [result for result in conditions if result.verdict != "met"]
+    if failed and criterion.condition and (unsettled or not conditions):
+        opening = f"Cannot tell whether the condition {quoted(criterion.condition)} holds."
+        return decide("unverifiable", [*unsettled, *failed], opening)
+    if failed:
+        return decide("not_met", failed)
+    return decide("unverifiable", unsure) if unsure else decide("met", checks)

@@ -1,1 +1,0 @@
-"""The local judge: it settles evidence checks with no model."""

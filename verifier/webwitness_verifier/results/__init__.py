@@ -1,0 +1,1 @@
+"""A folder of results: storing, reading, correcting and counting them."""

@@ -1,0 +1,41 @@
+"""The audit's vocabulary. docs/audit.md explains each word."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from webwitness_verifier.evidence.arms import Arm
+
+Finding = Literal["used", "missed", "lost", "absent", "not_recorded", "undetermined"]
+
+FINDINGS: tuple[Finding, ...] = ("used", "missed", "lost", "absent", "not_recorded", "undetermined")
+MISTAKES = ("not_selected", "unreadable", "misjudged")
+LOSSES: Mapping[Arm, tuple[str, ...]] = {
+    "screenshot": ("off_screen", "clipped", "covered", "not_drawn", "url", "transient"),
+    # The last two only where the DOM arm is given the viewport alone.
+    "dom": ("pixels_only", "capture_failed", "compaction", "off_screen", "clipped"),
+}
+
+MEANINGS = {
+    "used": "the format holds the facts, and the verdict follows them",
+    "missed": "the format holds the facts, and the verifier did not use them",
+    "lost": "the page had the facts, and this format does not",
+    "absent": "no state had the facts",
+    "not_recorded": "the run has no such format",
+    "undetermined": "the audit cannot tell",
+    "not_selected": "the judge was not shown that part",
+    "unreadable": "drawn, but OCR could not read it",
+    "misjudged": "the judge had it, and decided otherwise",
+    "off_screen": "outside the viewport",
+    "clipped": "cut off by its box",
+    "covered": "under something opaque",
+    "not_drawn": "in the page, but never painted",
+    "url": "in the address, which no screenshot shows",
+    "transient": "gone before the screenshot",
+    "pixels_only": "only in a picture",
+    "capture_failed": "in a part that could not be read",
+    "compaction": "left out of the observation",
+}
+
+
+def causes_of(finding: str, arm: Arm) -> tuple[str, ...]:
+    return LOSSES[arm] if finding == "lost" else MISTAKES if finding == "missed" else ()

@@ -1,0 +1,49 @@
+"""Pass rates by task field, such as site and level."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from webwitness_verifier.evidence.arms import ARMS
+from webwitness_verifier.results.current import Result
+from webwitness_verifier.results.storage import Json
+
+_USUAL = ("site", "level")
+
+
+def pass_rates(rows: Sequence[Result]) -> Json:
+    """By field, a row for each value, after corrections. The value None is for the tasks without one."""
+    tasks = len({row.task_id for row in rows})
+    fields = [{**row.task_fields, "repeat": row.repeat} for row in rows]
+    rates = {}
+    for name in sorted(
+        {name for each in fields for name in each}, key=lambda name: (name not in _USUAL, name)
+    ):
+        groups = defaultdict(list)
+        for row, each in zip(rows, fields, strict=True):
+            value = each.get(name)
+            groups[None if value is None else str(value).strip().casefold()].append((value, row))
+        # A field that is the same for all tasks, or different for each, such as a note, groups nothing.
+        if len(groups) > 1 and (name in (*_USUAL, "repeat") or len(groups) < tasks):
+            listed = [_group(members[0][0], [row for _, row in members]) for members in groups.values()]
+            rates[name] = sorted(listed, key=lambda group: _order(group["value"]))
+    return rates
+
+
+def _group(value: object, rows: list[Result]) -> Json:
+    group: Json = {"value": value, "runs": len(rows), "broken": sum(row.broken for row in rows)}
+    for arm in ARMS:
+        outcomes = Counter(row.corrected[arm].outcome for row in rows)
+        decided = outcomes[True] + outcomes[False]
+        group[arm] = {
+            "pass": outcomes[True],
+            "fail": outcomes[False],
+            "no_verdict": outcomes[None],
+            "rate": outcomes[True] / decided if decided else None,
+        }
+    return group
+
+
+def _order(value: object) -> tuple[bool, float, str]:
+    """Numbers by size, also where a table gave them as text."""
+    text = str(value).casefold()
+    return value is None, float(text) if text.replace(".", "", 1).isdecimal() else float("inf"), text

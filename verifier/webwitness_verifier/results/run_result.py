@@ -1,0 +1,153 @@
+"""One run's result as a reviewer sees it: verdicts, audit and corrections, with the run and the rubric."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from webwitness.errors import InputError
+from webwitness.files.disk import read_bytes, sha256
+from webwitness.runs.reading import Run, open_run, run_name
+from webwitness_verifier.evidence.arms import ARMS, Arm
+from webwitness_verifier.results.corrections import Correction, corrected_score, reviewed_criteria, standing
+from webwitness_verifier.results.outcomes import Score, breakage, earned
+from webwitness_verifier.results.storage import ANSWER_FILE, AUDIT_FILE, Json, read_sealed
+from webwitness_verifier.rubrics.reading import Rubric, read_frozen_rubric
+
+
+class MissingInputError(InputError):
+    """The run or the rubric is not where its result says. Unlike one that has changed, that voids nothing."""
+
+
+@dataclass(frozen=True)
+class TaskResult:
+    folder: Path
+    comparison: Json
+    all_corrections: Sequence[Correction] = ()
+
+    @property
+    def task_id(self) -> str:
+        return str(self.comparison["task_id"])
+
+    @property
+    def name(self) -> str:
+        """The task's id as a folder's name, with `@2` and so on for a repeat."""
+        return run_name(self.task_id, self.comparison.get("repeat", 1))
+
+    @property
+    def broken(self) -> bool:
+        """Such a run has no verdicts and no findings."""
+        return bool(breakage(self.comparison["run_status"]))
+
+    @property
+    def rubric_path(self) -> Path:
+        return (self.folder / str(self.comparison["rubric"]["path"])).resolve()
+
+    @cached_property
+    def audit(self) -> Json | None:
+        """None unless audit.json is whole and was made from this comparison."""
+        try:
+            audit = read_sealed(self.folder / AUDIT_FILE)
+        except InputError:
+            return None
+        current = audit.get("comparison_sha256") == self.comparison["sha256"]
+        return audit if current and not self.broken else None
+
+    @cached_property
+    def corrections(self) -> list[Json]:
+        own = [correction for correction in self.all_corrections if correction.run_name == self.name]
+        return standing(own, self.comparison)
+
+    @cached_property
+    def criteria(self) -> list[Json]:
+        return reviewed_criteria(self.comparison, self.audit, self.corrections)
+
+    def score(self, arm: Arm) -> Score:
+        return Score.of(self.comparison[arm])
+
+    def corrected_score(self, arm: Arm) -> Score:
+        return corrected_score(self.criteria, self.comparison, arm)
+
+    def arm(self, arm: Arm) -> Json:
+        """The content of screenshot.json or dom.json. Raises InputError."""
+        path = self.folder / f"{arm}.json"
+        result = read_sealed(path)
+        if result["sha256"] != self.comparison[arm]["sha256"]:
+            raise InputError(f"{path}: is not the result that comparison.json was made from; verify again")
+        if self.broken:
+            kept = ("format_version", "task_id", "arm", "usage", "inputs", "run", "rubric")
+            result = {name: result[name] for name in kept} | {"process_passed": None, "criteria": []}
+        return {**result, **self.comparison[arm]}
+
+    def run(self) -> Run:
+        """Raises InputError if the run is missing, or is not the one that was verified."""
+        return run_of(self.folder, self.comparison)
+
+    def rubric(self) -> Rubric:
+        """Raises InputError if the rubric is missing, or is not the one that was used."""
+        path = self.rubric_path
+        if not path.exists():
+            raise MissingInputError(f"{path}: the rubric of task {self.task_id!r} is missing")
+        rubric = read_frozen_rubric(path)
+        if rubric.sha256 != self.comparison["rubric"]["sha256"]:
+            raise InputError(f"{path}: the rubric has changed since it was used; verify again")
+        return rubric
+
+
+def read_task(folder: Path, corrections: Sequence[Correction] = ()) -> TaskResult:
+    """Whatever is stored, a broken run has no verdict and nothing passes for free. Raises InputError."""
+    comparison = read_sealed(folder / "comparison.json")
+    rows = comparison["criteria"]
+    why = _breakage(folder, comparison)
+    for arm in ARMS:
+        side = comparison[arm]
+        if why and side["status"] != "error":
+            unscored = {"status": "error", "reason": why, "process_score": None, "outcome": None}
+            side = {**unscored, "sha256": side["sha256"]}
+            for row in rows:
+                row |= {"agree": None, arm: {"verdict": None, "points": None, "reason": why, "citations": []}}
+        comparison[arm] = earned(side, (row[arm]["verdict"] for row in rows if row["required"]))
+    return TaskResult(folder, comparison, corrections)
+
+
+def read_answer(folder: Path) -> Json:
+    """The same for answer_only.json."""
+    result = read_sealed(folder / ANSWER_FILE)
+    if result["status"] != "error" and (why := _breakage(folder, result)):
+        result |= {"status": "error", "reason": why, "score": None, "reasoning": None}
+    return result | answer_outcome(result["score"])
+
+
+def answer_outcome(score: int | None) -> Json:
+    """With no page evidence, an answer can fail and never pass."""
+    return {"plausible": None if score is None else score > 0, "outcome": False if score == 0 else None}
+
+
+def run_folder(folder: Path, result: Json) -> Path:
+    """Of the run that a result in `folder` judges. Raises InputError if it is missing or has changed."""
+    path = (folder / str(result["run"]["path"])).resolve()
+    if not (path / "run.json").exists():
+        raise MissingInputError(f"{path}: the run of task {result['task_id']!r} is missing")
+    if sha256(read_bytes(path / "run.json")) != result["run"]["sha256"]:
+        raise InputError(f"{path}: the run has changed since it was verified; verify again")
+    return path
+
+
+def run_of(folder: Path, result: Json) -> Run:
+    return open_run(run_folder(folder, result))
+
+
+def missing_inputs(errors: Sequence[str]) -> list[str]:
+    """One line for them all, since a folder may lack thousands."""
+    if not errors:
+        return []
+    others = {1: "", 2: ", and so is 1 more"}.get(len(errors), f", and so are {len(errors) - 1:,} more")
+    return [f"{errors[0]}{others}; the stored verdicts and findings still count"]
+
+
+def _breakage(folder: Path, result: Json) -> str | None:
+    if why := breakage(result["run_status"]):
+        with suppress(InputError):
+            return breakage(result["run_status"], run_of(folder, result).error)
+    return why

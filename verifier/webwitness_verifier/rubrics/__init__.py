@@ -1,0 +1,1 @@
+"""Rubrics: reading, freezing, drafting and importing them."""

@@ -1,0 +1,236 @@
+"""Reading rubrics. docs/rubrics.md gives the format."""
+
+import re
+import unicodedata
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import unquote
+
+from webwitness.errors import InputError
+from webwitness.files.disk import json_sha256, parse_user_json, read_text
+from webwitness.files.schema import check_format_version, load_schema, validate
+from webwitness.tasks.task import folder_name
+from webwitness_verifier.rubrics.folding import fold
+from webwitness_verifier.rubrics.foreign import from_foreign, is_foreign
+from webwitness_verifier.rubrics.matching import Phrase, compile_regex
+
+FORMAT_VERSION = 1
+
+Kind = Literal["text", "url", "control", "cell", "answer"]
+
+# For each kind, the fields that it needs and those that it may have besides.
+_FIELDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "text": ((), ("text", "regex", "near")),
+    "url": ((), ("text", "regex")),
+    "answer": ((), ("text", "regex")),
+    "cell": (("row", "column"), ("text", "regex")),
+    "control": (("label",), ("state", "value", "regex", "near")),
+}
+# Tabs and line ends are spacing, which matching folds.
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+_CHARACTER_CLASS = re.compile(r"(?<!\\)\[[^]]*]")
+
+
+@dataclass(frozen=True)
+class Check:
+    """One fact that helps to settle a criterion."""
+
+    kind: Kind
+    text: str | None = None
+    regex: str | None = None
+    near: str | None = None
+    label: str | None = None
+    state: str | None = None
+    value: str | None = None
+    row: str | None = None
+    column: str | None = None
+    when: Literal["any", "final", "last"] | None = None
+    """Unless given, `last` for a control (the last state that shows it), and `any` for the other kinds."""
+    absent: bool = False
+
+    def __post_init__(self) -> None:
+        if self.when is None:
+            object.__setattr__(self, "when", "last" if self.kind == "control" else "any")
+
+    def phrase(self, loose: bool = False) -> Phrase:
+        """What is looked for: the text, the control's value or the regular expression."""
+        return Phrase(self.regex or self.text or self.value or "", self.regex is not None, loose)
+
+    @property
+    def has_value(self) -> bool:
+        return self.value is not None or self.regex is not None
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+    def __str__(self) -> str:
+        near = f' near "{self.near}"' if self.near else ""
+        if self.kind == "control":
+            state = f" {self.state}" if self.state else ""
+            value = f" set to {self.phrase()}" if self.has_value else ""
+            return f'control "{self.label}"{state}{value}{near}'
+        if self.kind == "cell":
+            return f'{self.phrase()} in row "{self.row}", column "{self.column}"'
+        return f"{self.phrase()}{near}{' in the address' if self.kind == 'url' else ''}"
+
+
+@dataclass(frozen=True)
+class Criterion:
+    id: str
+    criterion: str
+    description: str
+    max_points: float
+    required: bool
+    evidence: tuple[Check, ...]
+    condition: str | None
+    condition_evidence: tuple[Check, ...]
+
+
+@dataclass(frozen=True)
+class Rubric:
+    task_id: str
+    criteria: tuple[Criterion, ...]
+    sha256: str
+    """Of the content as it is now."""
+    frozen_as: str | None
+    """The hash that the file states."""
+
+
+def read_rubric(path: str | Path) -> Rubric:
+    """Read and check one rubric, frozen or not."""
+    path = Path(path)
+    value = parse_user_json(read_text(path), path)
+    if isinstance(value, list) and any(map(is_foreign, value)):
+        raise InputError(f"{path}: is a list of tasks; `webwitness rubric import` takes their rubrics out")
+    check_format_version(value, FORMAT_VERSION, path)
+    own = from_foreign(value, path, default_id=unquote(path.stem)) if is_foreign(value) else value
+    criteria = read_criteria(own, path)
+    task_id = str(own["task_id"])
+    name = folder_name(task_id, path)
+    # macOS may hand a file's name back in another Unicode form.
+    if unicodedata.normalize("NFC", path.stem) not in {
+        unicodedata.normalize("NFC", stem) for stem in (name, task_id)
+    }:
+        fix = "change one or the other" if own is value else "`webwitness rubric import` writes it so"
+        raise InputError(f"{path}: task_id is {task_id!r}, so the file must be named {name}.json; {fix}")
+    content = {key: item for key, item in value.items() if key != "sha256"}
+    stated = value.get("sha256")
+    return Rubric(task_id, criteria, json_sha256(content), str(stated) if stated else None)
+
+
+def read_criteria(value: Any, source: object) -> tuple[Criterion, ...]:
+    """Check a rubric's content."""
+    validate(value, load_schema("webwitness_verifier", "rubric"), source)
+    criteria: dict[str, Criterion] = {}
+    for index, row in enumerate(value["criteria"]):
+        place = f"{source}: criteria[{index}]"
+        criterion = _criterion(row, place)
+        if criterion.id in criteria:
+            first = list(criteria).index(criterion.id)
+            raise InputError(f"{place}: id {criterion.id!r} repeats the id of criteria[{first}]")
+        criteria[criterion.id] = criterion
+    return tuple(criteria.values())
+
+
+def check_required(criteria: tuple[Criterion, ...], source: object) -> None:
+    """For a rubric that is about to be written. A stored one must still open."""
+    if not any(criterion.required for criterion in criteria):
+        raise InputError(
+            f"{source}: no criterion is required, so nothing decides whether a run passes; "
+            'remove "required": false from at least one'
+        )
+
+
+def read_frozen_rubric(path: Path) -> Rubric:
+    rubric = read_rubric(path)
+    if rubric.frozen_as is None:
+        raise InputError(f"{path}: the rubric is not frozen; run `webwitness rubric freeze` on it")
+    if rubric.frozen_as != rubric.sha256:
+        raise InputError(
+            f"{path}: the rubric was changed since it was frozen; "
+            "restore it, or run `webwitness rubric freeze` on it again"
+        )
+    return rubric
+
+
+def rubric_path(rubrics: Path, task_id: str) -> Path:
+    """Where a task's rubric is. `rubrics` is a folder, or the one rubric itself."""
+    if rubrics.is_file():
+        return rubrics
+    if path := existing_rubric(rubrics, task_id):
+        return path
+    missing = rubrics / f"{folder_name(task_id)}.json"
+    raise InputError(f"{missing}: no such file, so the rubric of task {task_id!r} is missing")
+
+
+def existing_rubric(folder: Path, task_id: str) -> Path | None:
+    paths = (folder / f"{name}.json" for name in (folder_name(task_id), task_id))
+    return next((path for path in paths if path.parent == folder and path.exists()), None)
+
+
+def _criterion(row: dict[str, Any], source: str) -> Criterion:
+    condition = (row.get("condition") or "").strip() or None
+    if row.get("condition_evidence") and not condition:
+        raise InputError(f"{source}: 'condition_evidence' needs a 'condition' that says it in words")
+    return Criterion(
+        id=str(row["id"]),
+        criterion=row["criterion"],
+        description=row.get("description") or "",
+        max_points=row["max_points"],
+        required=row.get("required", True),
+        evidence=_checks(row.get("evidence") or [], f"{source}.evidence"),
+        condition=condition,
+        condition_evidence=_checks(row.get("condition_evidence") or [], f"{source}.condition_evidence"),
+    )
+
+
+def _checks(rows: list[dict[str, Any]], source: str) -> tuple[Check, ...]:
+    for index, row in enumerate(rows):
+        if fault := _fault(row):
+            raise InputError(f"{source}[{index}]: {fault}")
+    checks = tuple(Check(**row) for row in rows)
+    for index, check in enumerate(checks):
+        denials = (replace(check, absent=True), replace(check, absent=True, when="any"))
+        if not check.absent and any(denial in checks for denial in denials):
+            raise InputError(f"{source}[{index}]: {check} must be both present and absent, which cannot be")
+    return checks
+
+
+def _fault(row: dict[str, Any]) -> str | None:
+    kind = row["kind"]
+    needed, optional = _FIELDS[kind]
+    allowed = (*needed, *optional, "when", "absent")
+    wanted = "value" if kind == "control" else "text"
+    for name, value in row.items():
+        if name != "kind" and name not in allowed:
+            return f"kind {kind!r} takes no {name!r} (it takes {', '.join(allowed)})"
+        if isinstance(value, str) and (control := _CONTROL.search(value)):
+            return _control_fault(name, control[0])
+        if name != "value" and isinstance(value, str) and not fold(value).text:
+            return f"{name!r} holds only invisible characters"
+    if missing := [name for name in needed if name not in row]:
+        return f"kind {kind!r} needs {missing[0]!r}"
+    if wanted in row and "regex" in row:
+        return f"give {wanted!r} or 'regex', not both"
+    if kind != "control" and not row.keys() & {"text", "regex"}:
+        return f"kind {kind!r} needs 'text' or 'regex'"
+    if kind == "control" and not row.keys() & {"state", "value", "regex"} and not row.get("absent"):
+        return "kind 'control' needs 'state', 'value' or 'regex'"
+    return _regex_fault(row["regex"]) if "regex" in row else None
+
+
+def _control_fault(name: str, character: str) -> str:
+    if name == "regex" and character == "\b":
+        return r"'regex' holds a backspace: in JSON, write \\b for a word boundary"
+    return f"{name!r} holds the control character U+{ord(character):04X}; remove it"
+
+
+def _regex_fault(regex: str) -> str | None:
+    try:
+        pattern = compile_regex(regex)
+    except (re.error, OverflowError, RecursionError) as error:
+        return f"'regex' is not a valid regular expression: {error}"
+    if not pattern.flags & re.VERBOSE and re.search(r"[\t\n\r]", _CHARACTER_CLASS.sub("", regex)):
+        return "'regex' holds a tab or a line end, but is matched within one line; write a space"
+    return "'regex' matches empty text, so it tests nothing" if pattern.search("") else None
