@@ -59,11 +59,15 @@ def _clean_ending() -> Iterator[None]:
 
 def _is_interrupt(error: BaseException | None) -> bool:
     """A library that is interrupted, as while it is imported, may raise an error of its own."""
-    if error is None or isinstance(error, click.exceptions.Exit):
-        return False
-    if isinstance(error, BaseExceptionGroup) and any(map(_is_interrupt, error.exceptions)):
-        return True
-    return isinstance(error, KeyboardInterrupt) or _is_interrupt(error.__cause__ or error.__context__)
+    seen: set[int] = set()
+    while error is not None and id(error) not in seen and not isinstance(error, click.exceptions.Exit):
+        seen.add(id(error))
+        if isinstance(error, KeyboardInterrupt) or (
+            isinstance(error, BaseExceptionGroup) and error.subgroup(KeyboardInterrupt)
+        ):
+            return True
+        error = error.__cause__ or error.__context__
+    return False
 
 
 @contextmanager

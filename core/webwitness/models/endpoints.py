@@ -39,13 +39,7 @@ class Endpoint:
     def safe_detail(self, text: str) -> str:
         """A server's words as one short line. Some repeat the key or the URL that they were sent."""
         parts = urlsplit(self.url)
-        secrets = Secrets()
-        for secret in (
-            self.key,
-            unquote(parts.password or ""),
-            *(value for _, value in parse_qsl(parts.query)),
-        ):
-            secrets.add(secret)
+        secrets = Secrets([self.key, unquote(parts.password or ""), *dict(parse_qsl(parts.query)).values()])
         line = " ".join(secrets.redact(text).split())
         return line if len(line) <= _LONGEST_DETAIL else line[:_LONGEST_DETAIL] + "…"
 

@@ -151,8 +151,8 @@ function readField(control) {
   } else if (isSecret(field)) {
     control.values = [];
     control.flag("masked", field.value);
-    // Someone else's agent may have typed it before this frame was watched.
-    if (field.value && field.type === "password") tellSecret(field, false);
+    // The site may have filled it in, or an agent before this frame was watched. A plain word there is no key.
+    if (field.type === "password" || (field.value.length >= 12 && /\d/.test(field.value))) tellSecret(field, false);
     if (type === "password" && !field.value && !/passw/i.test(control.name + field.placeholder + field.labels[0]?.textContent)) control.details += ' type="password"';
     if (!field.value) control.placeholder = oneLine(field.placeholder);
   } else {

@@ -126,6 +126,9 @@ class _LentModels(Models):
         self._asked: Future[Any] = Future()
         self._cancelled = False
 
+    async def open_all(self, texts: Sequence[str]) -> None:
+        """The lender has."""
+
     async def open(self, text: str) -> Model:
         return _LentModel(await self.at_home(self._lender.open(text)), self)
 
