@@ -1,6 +1,6 @@
 // Runs in the page's own world, the only one that sees listeners and the frameworks' properties.
 // It tells hints.js of each handler on screen by an event, which leaves no trace in the DOM.
-(channel, listenersOf) => {
+function tellHandlers(channel, listenersOf) {
   const EVENTS = {
     click: "click", dblclick: "dblclick", doubleclick: "dblclick", contextmenu: "contextmenu", mousedown: "press",
     pointerdown: "press", mouseup: "click", pointerup: "click", mouseenter: "hover", mouseover: "hover", drop: "drop",

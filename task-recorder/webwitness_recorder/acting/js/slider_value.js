@@ -1,5 +1,5 @@
 // Runs in the page's own world: a jQuery UI slider tells its value to nothing but jQuery.
-function () {
+function sliderValue() {
   const number = (name) => (this.hasAttribute(name) ? Number(this.getAttribute(name)) : null);
   const track = this.closest(".ui-slider");
   if (this.hasAttribute("aria-valuenow") || !track || !window.jQuery) {
