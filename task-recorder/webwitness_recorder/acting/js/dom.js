@@ -1,7 +1,15 @@
 // What element.js and hints.js share. It runs in the isolated world, and adds nothing to the page.
 
 const { element: byId, idOf, shadowOf, isSecret, conceal, frameOwner } = globalThis.webwitness;
-const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85], [0.05, 0.1], [0.95, 0.9]];
+const SPOTS = [
+  [0.5, 0.5],
+  [0.15, 0.5],
+  [0.85, 0.5],
+  [0.5, 0.15],
+  [0.5, 0.85],
+  [0.05, 0.1],
+  [0.95, 0.9],
+];
 
 const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;
 const lineage = (node) => {
@@ -15,12 +23,11 @@ const painted = () =>
     requestAnimationFrame(resolve);
     setTimeout(resolve, 100);
   });
-const isDisabled = (element) =>
-  element.matches(":disabled") || lineage(element).some((up) => up.getAttribute("aria-disabled") === "true");
+const isDisabled = (element) => element.matches(":disabled") || lineage(element).some((up) => up.getAttribute("aria-disabled") === "true");
 
 function elementAt(x, y) {
   let hit = document.elementFromPoint(x, y);
-  for (let inner; hit && (inner = shadowOf(hit)?.elementFromPoint(x, y)) && inner !== hit; ) {
+  for (let inner; hit && (inner = shadowOf(hit)?.elementFromPoint(x, y)) && inner !== hit;) {
     if (inner.getRootNode() !== shadowOf(hit)) break;
     hit = inner;
   }
@@ -47,9 +54,7 @@ function boxesOf(element) {
 
 // Text that is slotted into a button is hit as the button's host.
 const reaches = (hit, element) =>
-  lineage(hit).includes(element) ||
-  element.contains(hit) ||
-  (hit === element.getRootNode().host && element.querySelector("slot") !== null);
+  lineage(hit).includes(element) || element.contains(hit) || (hit === element.getRootNode().host && element.querySelector("slot") !== null);
 
 // A styled checkbox is often a pixel wide or under its own drawing, and people click its label.
 function spotOn(element) {
@@ -81,7 +86,8 @@ function scrolls(element, vertical) {
   const overflow = (each) => getComputedStyle(each)[vertical ? "overflowY" : "overflowX"];
   if (room < 2) return false;
   // The viewport takes the root's overflow, or else the body's.
-  if (page) return [document.documentElement, document.body].map((each) => each && overflow(each)).find((how) => how !== "visible") !== "hidden";
+  if (page)
+    return [document.documentElement, document.body].map((each) => each && overflow(each)).find((how) => how !== "visible") !== "hidden";
   return /auto|scroll/.test(overflow(element)) && (element !== document.body || overflow(parentOf(element)) !== "visible");
 }
 

@@ -137,7 +137,14 @@ const verbs = {
     if (element.localName === "select") return { text: [...element.selectedOptions].map((each) => each.label).join(", ") };
     if (element.matches("input, textarea")) return { text: element.value };
     const shadowed = () => [...(shadowOf(element)?.children ?? [])].filter((each) => each.checkVisibility());
-    return { text: ((element.innerText ?? element.textContent) || shadowed().map((each) => each.innerText).join("\n")).trim() };
+    return {
+      text: (
+        (element.innerText ?? element.textContent) ||
+        shadowed()
+          .map((each) => each.innerText)
+          .join("\n")
+      ).trim(),
+    };
   },
 
   // The one change that we make to a page: a secret typed into a plain field would be in the screenshot.
@@ -210,11 +217,7 @@ const verbs = {
   options: (element) => ({
     widget: widgetFor(element),
     multiple: element.multiple,
-    options: [...element.options].map((option) => ({
-      label: option.label,
-      value: option.value,
-      disabled: option.matches(":disabled"),
-    })),
+    options: [...element.options].map((option) => ({ label: option.label, value: option.value, disabled: option.matches(":disabled") })),
   }),
 
   // The options of an ARIA list, if it says which are its own and they are on offer now.

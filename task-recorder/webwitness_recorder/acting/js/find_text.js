@@ -24,8 +24,7 @@
     canvas: "canvas",
     text: "*",
   };
-  const squeeze = (text) =>
-    text.normalize("NFKC").toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/\s+/g, "");
+  const squeeze = (text) => text.normalize("NFKC").toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/\s+/g, "");
   const parentOf = (element) => element.parentElement ?? element.getRootNode().host;
   const labelOf = (element) => ["aria-label", "alt", "title"].map((name) => element.getAttribute(name)).find(Boolean) ?? "";
   const textOf = (element) => (element.innerText ?? element.textContent).replace(/\s+/g, " ").trim();
@@ -60,9 +59,5 @@
   };
   return found
     .filter((element) => !outer.has(element))
-    .map((element) => ({
-      id: idOf(element),
-      texts: [textOf(element), labelOf(element)].filter(Boolean),
-      around: around(element),
-    }));
-}
+    .map((element) => ({ id: idOf(element), texts: [textOf(element), labelOf(element)].filter(Boolean), around: around(element) }));
+};

@@ -2,8 +2,17 @@
 // It tells hints.js of each handler on screen by an event, which leaves no trace in the DOM.
 function tellHandlers(channel, listenersOf) {
   const EVENTS = {
-    click: "click", dblclick: "dblclick", doubleclick: "dblclick", contextmenu: "contextmenu", mousedown: "press",
-    pointerdown: "press", mouseup: "click", pointerup: "click", mouseenter: "hover", mouseover: "hover", drop: "drop",
+    click: "click",
+    dblclick: "dblclick",
+    doubleclick: "dblclick",
+    contextmenu: "contextmenu",
+    mousedown: "press",
+    pointerdown: "press",
+    mouseup: "click",
+    pointerup: "click",
+    mouseenter: "hover",
+    mouseover: "hover",
+    drop: "drop",
   };
   const ANGULAR = ["ng-click", "data-ng-click"];
   const tell = (element, types, by) => {
@@ -22,7 +31,14 @@ function tellHandlers(channel, listenersOf) {
     const named = (pattern) => handlersIn(element[own(pattern)[0]]).map((key) => key.slice(2).replace(/(Capture|Once|Passive)+$/, ""));
     if (tell(element, named(/^__react(Props|EventHandlers)/), "react") || tell(element, named(/^(Symbol\()?_vei/), "vue")) return;
     if (ANGULAR.some((name) => element.hasAttribute(name))) return tell(element, ["click"], "angular");
-    if (tell(element, Object.keys(EVENTS).filter((type) => element.hasAttribute(`on${type}`)), "inline")) return;
+    if (
+      tell(
+        element,
+        Object.keys(EVENTS).filter((type) => element.hasAttribute(`on${type}`)),
+        "inline",
+      )
+    )
+      return;
     // Svelte and Solid keep a handler on the element, for one listener at the root to find.
     const types = [...Object.keys(listenersOf(element)), ...own(/^(__|\$\$)click$/).map(() => "click")];
     if (!types.length) return;

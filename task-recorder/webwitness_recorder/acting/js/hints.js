@@ -54,7 +54,11 @@ function colourOf(element, property) {
   const colour = getComputedStyle(element).getPropertyValue(property);
   if (!hasPaint(colour)) return null;
   // The page's own word for it, if it has one.
-  return [element.style?.getPropertyValue(property), element.getAttribute(property)].find((word) => /^[a-z]+$/i.test(word ?? "") && word !== "currentColor") ?? colour;
+  return (
+    [element.style?.getPropertyValue(property), element.getAttribute(property)].find(
+      (word) => /^[a-z]+$/i.test(word ?? "") && word !== "currentColor",
+    ) ?? colour
+  );
 }
 
 // Places in a drawing count from its top left corner, as the tools' points do.
@@ -83,8 +87,12 @@ function describe(element, handler, control, holder) {
   const tag = element.localName;
   const style = getComputedStyle(element);
   const large = Math.min(box.width, box.height) >= LEAST_DRAWING;
-  const draggable = element.matches(DRAGGABLE) || (/^(move|grab)$/.test(style.cursor) && getComputedStyle(parentOf(element)).cursor !== style.cursor);
-  const room = [[true, "down", "up", "scrollTop", "Height"], [false, "right", "left", "scrollLeft", "Width"]].flatMap(([vertical, on, back, place, size]) => {
+  const draggable =
+    element.matches(DRAGGABLE) || (/^(move|grab)$/.test(style.cursor) && getComputedStyle(parentOf(element)).cursor !== style.cursor);
+  const room = [
+    [true, "down", "up", "scrollTop", "Height"],
+    [false, "right", "left", "scrollLeft", "Width"],
+  ].flatMap(([vertical, on, back, place, size]) => {
     if (!scrolls(element, vertical)) return [];
     return [element[place] >= 1 && back, element[`scroll${size}`] - element[`client${size}`] - element[place] >= 1 && on].filter(Boolean);
   });
@@ -95,7 +103,8 @@ function describe(element, handler, control, holder) {
   else if (room.length) kind = "scroll";
   else if ((style.resize !== "none" && style.overflow !== "visible") || element.querySelector(`:scope > ${GRIP}`)) kind = "resizable";
   // A part of a control may be a target of its own, such as a row's bin icon or a folder's file.
-  else if (handler && !control && !(holder && (holder.matches("a, button") || (wordsIn(element) && wordsIn(element) === wordsIn(holder))))) kind = "clickable";
+  else if (handler && !control && !(holder && (holder.matches("a, button") || (wordsIn(element) && wordsIn(element) === wordsIn(holder)))))
+    kind = "clickable";
   else if (control === "unnamed" && !element.matches("input, select, textarea")) kind = "clickable";
   // A listener on the whole article is there for something inside it, and a label stands for its field.
   const vague = kind === "clickable" && (element.control || (box.width * box.height > (innerWidth * innerHeight) / 2 && wordsIn(element)));
@@ -105,7 +114,12 @@ function describe(element, handler, control, holder) {
   const name = ["aria-label", "title", "alt"].map((each) => element.getAttribute(each)).find(Boolean);
   if (handler) Object.assign(details, { on: handler.on.join(), by: handler.by });
   details.more = room.join();
-  if (!text && !name && kind === "frame") details.href = element.getAttribute("src")?.split(/[?#]/)[0].replace(/\/\/[^/]*@/, "//").slice(0, 100);
+  if (!text && !name && kind === "frame")
+    details.href = element
+      .getAttribute("src")
+      ?.split(/[?#]/)[0]
+      .replace(/\/\/[^/]*@/, "//")
+      .slice(0, 100);
   if (!text && !name && kind !== "frame" && !control?.startsWith("named")) {
     details.class = [element.getAttribute("id"), ...element.classList].filter(Boolean).slice(0, 6).join(" ");
     details.colour = colourOf(element, "background-color");
@@ -136,10 +150,15 @@ function collect(controls) {
     let hint = null;
     const drawing = element.ownerSVGElement && lineage(element).find((each) => drawings.has(each));
     if (drawing && element.matches(SHAPES)) {
-      if (element.checkVisibility({ visibilityProperty: true, opacityProperty: true })) hint = describeShape(element, drawings.get(drawing));
+      if (element.checkVisibility({ visibilityProperty: true, opacityProperty: true }))
+        hint = describeShape(element, drawings.get(drawing));
     } else if (!drawing) {
       const handler = handlers.get(element);
-      const holder = handler && lineage(element).slice(1).find((each) => known.has(each) && !scrolls(each, true));
+      const holder =
+        handler &&
+        lineage(element)
+          .slice(1)
+          .find((each) => known.has(each) && !scrolls(each, true));
       hint = describe(element, handler, known.get(element), holder);
       if (hint && ((hint.kind === "clickable" && onlyWraps(element, known)) || spotOn(element).error)) hint = null;
     }

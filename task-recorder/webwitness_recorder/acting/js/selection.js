@@ -3,7 +3,10 @@
 // Lines wrap and paragraphs end wherever they like, so spacing never has to match.
 function placeOf(whole, part, occurrence) {
   if (part === null) return /\S/.test(whole) ? [whole.search(/\S/), whole.trimEnd().length] : { error: "has no text" };
-  const words = part.trim().split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const words = part
+    .trim()
+    .split(/\s+/)
+    .map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   const found = [...whole.matchAll(new RegExp(words.join("\\s*"), "g"))];
   const match = found[occurrence - 1];
   if (match) return [match.index, match.index + match[0].length];
@@ -26,7 +29,7 @@ function selectText(element, part, occurrence) {
   if (element.matches("input, textarea")) return selectInField(element, part, occurrence);
   const nodes = [];
   const walker = document.createTreeWalker(shadowOf(element) ?? element, NodeFilter.SHOW_TEXT);
-  for (const range = new Range(); walker.nextNode(); ) {
+  for (const range = new Range(); walker.nextNode();) {
     range.selectNodeContents(walker.currentNode);
     if (range.getClientRects().length) nodes.push(walker.currentNode);
   }

@@ -4,7 +4,15 @@
 const reply = (value) => JSON.stringify(value ?? null, (_, item) => (typeof item === "string" ? item.toWellFormed() : item));
 
 globalThis.webwitness = {
-  element: elementOf, idOf, shadowOf, isSecret, conceal, reference, unrest, reply, frameOrigin,
+  element: elementOf,
+  idOf,
+  shadowOf,
+  isSecret,
+  conceal,
+  reference,
+  unrest,
+  reply,
+  frameOrigin,
   observe(options) {
     typingSecret = false;
     return observe(options);

@@ -34,7 +34,10 @@ function visitBox(here, kind, context, outer, out) {
 
   const small = !block.heavy && block.kind !== "row" && block.size(MAX_INLINE_RUNS) <= MAX_INLINE_RUNS;
   // A pointer cursor on the box around some controls makes no control of its own.
-  const wrapper = kind === "clickable" && small && (here.traits & (CLICKS | ARIA | TITLE) ? here.shadow && repeats(control, block) : holdsOnlyControls(block));
+  const wrapper =
+    kind === "clickable" &&
+    small &&
+    (here.traits & (CLICKS | ARIA | TITLE) ? here.shadow && repeats(control, block) : holdsOnlyControls(block));
   const mark = (wrapper ? null : control) ?? note ?? (shift && new Note(shift));
   if (mark && small && (control || block.size(1) <= 1)) {
     mark.content = takeContent(block, modeOf(context));
@@ -43,7 +46,13 @@ function visitBox(here, kind, context, outer, out) {
   }
   if (mark && !shift) prependMark(block, mark, context);
   if (!block.children.length && !block.kind) {
-    if (!inline && !display.startsWith("inline") && !hiddenBy(context.sight) && !/absolute|fixed/.test(here.may & MOVE ? here.style.position : "")) out.run = null;
+    if (
+      !inline &&
+      !display.startsWith("inline") &&
+      !hiddenBy(context.sight) &&
+      !/absolute|fixed/.test(here.may & MOVE ? here.style.position : "")
+    )
+      out.run = null;
     else out.space ||= block.space;
     return;
   }
@@ -73,7 +82,9 @@ function holdsOnlyControls(block) {
 // A web component passes its name and its state on to the one real control inside it.
 function repeats(host, block) {
   const [inner, ...others] = partsOf(block);
-  return inner instanceof Control && !others.length && (inner.name || inner.title) === (host.name || host.title) && inner.flags === host.flags;
+  return (
+    inner instanceof Control && !others.length && (inner.name || inner.title) === (host.name || host.title) && inner.flags === host.flags
+  );
 }
 
 function describeBlock(block, { node, element, tag, style, display, role, classes, may }, context, out) {
@@ -84,7 +95,8 @@ function describeBlock(block, { node, element, tag, style, display, role, classe
     if (role === "presentation" || role === "none") block.kind = "";
     else [block.heavy, block.name] = [tag === "table" || Boolean(role), ariaName(element)];
   }
-  block.heading = role === "heading" ? Math.min(6, Number(element.ariaLevel) || 2) : tag.length === 2 && tag[0] === "h" ? Number(tag[1]) || 0 : 0;
+  block.heading =
+    role === "heading" ? Math.min(6, Number(element.ariaLevel) || 2) : tag.length === 2 && tag[0] === "h" ? Number(tag[1]) || 0 : 0;
   block.grid = display.endsWith("grid") || (display === "contents" && out.grid);
   block.sideways = block.grid || display.endsWith("flex");
   if (may & MOVE) block.placed = style.position === "absolute";
@@ -99,7 +111,10 @@ function describeBlock(block, { node, element, tag, style, display, role, classe
     heads.push(`[dialog${name ? " " + quote(name) : ""}${element.ariaModal === "true" || element.matches(":modal") ? " modal" : ""}]`);
   }
   if (block.scrolls) {
-    const [at, size] = [`${Math.round(element.scrollLeft)},${Math.round(element.scrollTop)}`, `${element.scrollWidth}x${element.scrollHeight}`];
+    const [at, size] = [
+      `${Math.round(element.scrollLeft)},${Math.round(element.scrollTop)}`,
+      `${element.scrollWidth}x${element.scrollHeight}`,
+    ];
     heads.push(`[${idOf(node)} scroll at="${at}" of="${size}"]`);
   }
   // A cell or a button that scrolls a little must stay what it is.
@@ -149,8 +164,13 @@ function putBlockOrInline(block, mark, here, context, out) {
   if (blank && !(mark.title && hasArea(rectOf(here.node)))) return;
   // Its own overflow does not clip the element itself.
   const clips = context.sight.clips;
-  if (clips.owner === here.node && !clips.shut && clips.clip !== clips.parent.clip) context = { ...context, sight: { ...context.sight, clips: clips.parent } };
-  if (here.inline || (here.display.startsWith("inline") && !/row|cell|header/.test(block.kind)) || (hiddenBy(context.sight) && !block.kind && out.run)) {
+  if (clips.owner === here.node && !clips.shut && clips.clip !== clips.parent.clip)
+    context = { ...context, sight: { ...context.sight, clips: clips.parent } };
+  if (
+    here.inline ||
+    (here.display.startsWith("inline") && !/row|cell|header/.test(block.kind)) ||
+    (hiddenBy(context.sight) && !block.kind && out.run)
+  ) {
     putFlowing(mark, content ?? block, here, context, out);
     return;
   }
@@ -189,7 +209,8 @@ function putFlowing(part, content, { node, inline, tag }, context, out) {
 function prependMark(block, mark, context) {
   const run = block.edgeRun();
   if (!run) block.put(mark, context, block.element);
-  else if (mark instanceof Control || mark.name || mark.flags || mark.details) run.parts.unshift(...(hiddenBy(context.sight) ? ["[hidden: ", mark, "] "] : [mark, " "]));
+  else if (mark instanceof Control || mark.name || mark.flags || mark.details)
+    run.parts.unshift(...(hiddenBy(context.sight) ? ["[hidden: ", mark, "] "] : [mark, " "]));
   if (mark instanceof Control) block.kind ||= "item";
 }
 
@@ -216,15 +237,23 @@ function shiftOf({ node, tag, style }) {
 }
 
 function noteOf({ element, tag, traits, role, inline }, block) {
-  const title = element instanceof SVGElement && tag !== "svg" ? element.querySelector(":scope > title")?.textContent : traits & TITLE ? element.getAttribute("title") : "";
+  const title =
+    element instanceof SVGElement && tag !== "svg"
+      ? element.querySelector(":scope > title")?.textContent
+      : traits & TITLE
+        ? element.getAttribute("title")
+        : "";
   if (!title && !(traits & (ARIA | EXACT))) return null;
   const note = new Note(inline && (tag === "sup" || tag === "sub") ? tag : "note");
   note.title = oneLine(title);
   if (traits & ARIA) {
     if (tag !== "svg" && !SECTIONS.test(role || tag)) note.name = oneLine(element.getAttribute("aria-label"));
-    note.flags = ariaFlags(element, role).replace(block.kind === "table" ? /.*/ : / (collapsed|expanded)/, (flag) => (block.kind === "row" ? flag : ""));
+    note.flags = ariaFlags(element, role).replace(block.kind === "table" ? /.*/ : / (collapsed|expanded)/, (flag) =>
+      block.kind === "row" ? flag : "",
+    );
   }
-  if (traits & EXACT) note.details = detail("datetime", oneLine(element.getAttribute("datetime"))) + (tag === "data" ? detail("value", element.value) : "");
+  if (traits & EXACT)
+    note.details = detail("datetime", oneLine(element.getAttribute("datetime"))) + (tag === "data" ? detail("value", element.value) : "");
   return note.title || note.name || note.flags || note.details ? note : null;
 }
 
@@ -255,6 +284,10 @@ function noteMissingRows(block, { element }) {
 function emptyStretch(block, height, window) {
   if (height < 3 * window || block.size(5) < 5) return null;
   const rects = [block.edgeRun(false), block.edgeRun(true)].flatMap((run) => run.rects());
-  const filled = rects.reduce((most, rect) => Math.max(most, rect.bottom), -Infinity) - rects.reduce((least, rect) => Math.min(least, rect.top), Infinity);
-  return filled > 0 && filled < height / 2 && height - filled > 2 * window ? gap("most of the scroll range is empty; scrolling may load more") : null;
+  const filled =
+    rects.reduce((most, rect) => Math.max(most, rect.bottom), -Infinity) -
+    rects.reduce((least, rect) => Math.min(least, rect.top), Infinity);
+  return filled > 0 && filled < height / 2 && height - filled > 2 * window
+    ? gap("most of the scroll range is empty; scrolling may load more")
+    : null;
 }

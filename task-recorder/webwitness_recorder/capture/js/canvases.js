@@ -24,13 +24,24 @@ function putCanvasTables(canvas, context, out) {
   if (!grids.length) return false;
   const used = new Set(grids.flat(2).flatMap((cell) => cell?.sources ?? []));
   const block = Object.assign(new Block(canvas, "canvas", out.base), { kind: "item", code: true, heavy: true, sight: context.sight });
-  putMark(canvasMark(canvas, texts.filter((text) => !used.has(text)), true), canvas, context, block);
+  putMark(
+    canvasMark(
+      canvas,
+      texts.filter((text) => !used.has(text)),
+      true,
+    ),
+    canvas,
+    context,
+    block,
+  );
   const box = rectOf(canvas);
   const down = box.height / canvas.height;
   const addLine = (text, marker, row) => {
     const { top, height } = row.find(Boolean);
     const { zone } = locate(plainRect(new DOMRect(box.left, box.top + top * down, box.width, height * down)), context.sight);
-    block.children.push(Object.assign(new Run(context.sight), { parts: [text], place: () => Object.assign(new Line(text, zone), { marker }) }));
+    block.children.push(
+      Object.assign(new Run(context.sight), { parts: [text], place: () => Object.assign(new Line(text, zone), { marker }) }),
+    );
   };
   for (const rows of grids) {
     addLine("[table]", "", rows[0]);
@@ -53,14 +64,18 @@ function linesOf(cells) {
 // Runs of lines with no title, wide gap or new header between them.
 function stretchesOf(lines) {
   const rows = lines.filter((line) => line.length > 1);
-  const steps = rows.slice(1).map((row, index) => row[0].middle - rows[index][0].middle).sort((a, b) => a - b);
+  const steps = rows
+    .slice(1)
+    .map((row, index) => row[0].middle - rows[index][0].middle)
+    .sort((a, b) => a - b);
   const pitch = steps[steps.length >> 1] ?? 0;
   const hasFigures = (line) => line.some(({ text }) => /\d/.test(text));
   const stretches = [[]];
   for (const line of lines) {
     const above = stretches.at(-1).at(-1);
     const step = above ? line[0].middle - above[0].middle : 0;
-    const wrapped = above && line.length === 1 && step < 0.8 * pitch && above.find((cell) => cell.left < line[0].right && line[0].left < cell.right);
+    const wrapped =
+      above && line.length === 1 && step < 0.8 * pitch && above.find((cell) => cell.left < line[0].right && line[0].left < cell.right);
     if (wrapped) Object.assign(wrapped, { text: `${wrapped.text} ${line[0].text}`, sources: [...wrapped.sources, ...line[0].sources] });
     else if (line.length === 1) stretches.push([]);
     else if (above && (step > 1.8 * pitch || (hasFigures(above) && !hasFigures(line)))) stretches.push([line]);
@@ -102,5 +117,7 @@ function sideBySide(rows) {
 function isTable(rows) {
   const header = rows[0]?.filter(Boolean) ?? [];
   const filled = rows.flat().filter(Boolean).length >= LEAST_GRID_FILL * rows.flat().length;
-  return rows.length >= LEAST_GRID_ROWS && filled && header.length > 1 && header.every(({ text }) => /^\P{N}*\p{L}|^(19|20)\d\d$/u.test(text));
+  return (
+    rows.length >= LEAST_GRID_ROWS && filled && header.length > 1 && header.every(({ text }) => /^\P{N}*\p{L}|^(19|20)\d\d$/u.test(text))
+  );
 }

@@ -1,24 +1,41 @@
 // Controls: their roles, names and live state.
 
 const CONTROL_ROLES = new Set(
-  ("button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option treeitem " +
-    "textbox searchbox combobox slider spinbutton").split(" "),
+  (
+    "button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option treeitem " +
+    "textbox searchbox combobox slider spinbutton"
+  ).split(" "),
 );
 const INPUT_ROLES = {
-  checkbox: "checkbox", radio: "radio", range: "slider", number: "spinbutton", search: "searchbox",
-  button: "button", submit: "button", reset: "button", image: "button", file: "button",
+  checkbox: "checkbox",
+  radio: "radio",
+  range: "slider",
+  number: "spinbutton",
+  search: "searchbox",
+  button: "button",
+  submit: "button",
+  reset: "button",
+  image: "button",
+  file: "button",
 };
 const TICKS = /^(checkbox|radio|switch|menuitemcheckbox|menuitemradio)$/;
 const ACTIVE_CLASS = /(?:^|\s)(?:is-|\S+--)?(?:active|selected|current)(?:\s|$)/;
 
 function nativeRole(element, tag) {
   switch (tag) {
-    case "a": return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : "";
-    case "button": case "summary": return "button";
-    case "textarea": return "textbox";
-    case "select": return element.multiple || element.size > 1 ? "listbox" : "combobox";
-    case "input": return INPUT_ROLES[element.type] ?? (element.list ? "combobox" : "textbox");
-    default: return "";
+    case "a":
+      return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : "";
+    case "button":
+    case "summary":
+      return "button";
+    case "textarea":
+      return "textbox";
+    case "select":
+      return element.multiple || element.size > 1 ? "listbox" : "combobox";
+    case "input":
+      return INPUT_ROLES[element.type] ?? (element.list ? "combobox" : "textbox");
+    default:
+      return "";
   }
 }
 
@@ -36,7 +53,10 @@ function textFor(node, control, depth = 0) {
 }
 
 function targetsText(element, attribute) {
-  const targets = element.getAttribute(attribute)?.split(/\s+/).map((id) => element.getRootNode().getElementById(id));
+  const targets = element
+    .getAttribute(attribute)
+    ?.split(/\s+/)
+    .map((id) => element.getRootNode().getElementById(id));
   return oneLine(targets?.map((target) => (target ? textFor(target, element) : "")).join(" "));
 }
 
@@ -81,7 +101,8 @@ class Control {
       const range = rangeValue(element);
       this.values = range.values;
       this.details = element.localName === "input" ? "" : range.details;
-      this.description = targetsText(element, "aria-errormessage") || targetsText(element, "aria-describedby") || oneLine(element.ariaDescription);
+      this.description =
+        targetsText(element, "aria-errormessage") || targetsText(element, "aria-describedby") || oneLine(element.ariaDescription);
     }
   }
 
@@ -92,9 +113,11 @@ class Control {
   toString() {
     let content = this.content ? flatText(this.content) : "";
     let name = this.name;
-    if (content.includes("[icon ") && /\p{L}/u.test(wordsOf(content))) content = content.replace(/(?::(?= \[icon "[^"]*"\]\]))? ?\[icon "(?!check)[^"]*"\]/g, "").trim();
+    if (content.includes("[icon ") && /\p{L}/u.test(wordsOf(content)))
+      content = content.replace(/(?::(?= \[icon "[^"]*"\]\]))? ?\[icon "(?!check)[^"]*"\]/g, "").trim();
     // An icon's label or tooltip, or a screen reader's, is the control's name, not content worth a mark of its own.
-    const lone = content[0] === "[" && /^\[(?:hidden sr-only: ([^[\]]*)|(?:img |note title=)"((?:[^"\\]|\\.)*)"|(icon|gap) "[^"]*")\]$/.exec(content);
+    const lone =
+      content[0] === "[" && /^\[(?:hidden sr-only: ([^[\]]*)|(?:img |note title=)"((?:[^"\\]|\\.)*)"|(icon|gap) "[^"]*")\]$/.exec(content);
     if (lone && !lone[3] && !name) [name, content] = [unescapeText(lone[1] ?? lone[2]), ""];
     else if (lone?.[3] === "icon" && (name || this.title)) content = "";
     if (!name && !content) name = this.title;
@@ -109,8 +132,10 @@ class Control {
     if (this.title && !says(known, this.title)) head += detail("title", this.title);
     if (this.description && !says(known, this.description)) head += detail("description", this.description);
     // With nothing else to go by, a field's `name` often says what it is for, and a button's class what it does.
-    if (!name && !this.placeholder && /^(textbox|searchbox|spinbutton|combobox|listbox|slider)$/.test(this.role)) head += detail("field", oneLine(this.element.getAttribute("name")).slice(0, 60));
-    if (!name && !content && /^(button|clickable)$/.test(this.role) && !this.details) head += detail("class", oneLine(this.element.getAttribute("class")).slice(0, 60));
+    if (!name && !this.placeholder && /^(textbox|searchbox|spinbutton|combobox|listbox|slider)$/.test(this.role))
+      head += detail("field", oneLine(this.element.getAttribute("name")).slice(0, 60));
+    if (!name && !content && /^(button|clickable)$/.test(this.role) && !this.details)
+      head += detail("class", oneLine(this.element.getAttribute("class")).slice(0, 60));
     if (this.role !== "link" && this.href !== "#") head += detail("href", this.href);
     const target = this.role === "link" ? `(${this.href.replace(/[\\)]/g, "\\$&")})` : "";
     return content ? `[${head}: ${content}]${target}` : `[${head}]${target}`;
@@ -137,8 +162,14 @@ function readField(control) {
     control.values = Array.from(field.selectedOptions, label).filter(Boolean);
     const options = Array.from(field.options).filter((option) => !option.hidden && label(option));
     const listed = (key, some) => (some.length ? ` ${key}=${some.map((option) => quote(label(option))).join(",")}` : "");
-    control.details += listed("options", options.filter((option) => !option.disabled));
-    control.details += listed("disabled-options", options.filter((option) => option.disabled));
+    control.details += listed(
+      "options",
+      options.filter((option) => !option.disabled),
+    );
+    control.details += listed(
+      "disabled-options",
+      options.filter((option) => option.disabled),
+    );
     const groups = Array.from(field.querySelectorAll("optgroup[label]"));
     if (groups.length) control.details += ` groups=${groups.map((group) => quote(oneLine(group.label))).join(",")}`;
   } else if (type === "file") {
@@ -153,7 +184,8 @@ function readField(control) {
     control.flag("masked", field.value);
     // The site may have filled it in, or an agent before this frame was watched. A plain word there is no key.
     if (field.type === "password" || (field.value.length >= 12 && /\d/.test(field.value))) tellSecret(field, false);
-    if (type === "password" && !field.value && !/passw/i.test(control.name + field.placeholder + field.labels[0]?.textContent)) control.details += ' type="password"';
+    if (type === "password" && !field.value && !/passw/i.test(control.name + field.placeholder + field.labels[0]?.textContent))
+      control.details += ' type="password"';
     if (!field.value) control.placeholder = oneLine(field.placeholder);
   } else {
     if (field.value) control.values = [...new Set([field.value, ...control.values])];
@@ -166,7 +198,10 @@ function readField(control) {
   control.flag("readonly", field.readOnly);
   control.flag("required", field.required);
   // An untouched empty field is invalid too, but the browser shows that only after a try.
-  const invalid = field.willValidate && !field.validity.valid && (!field.validity.valueMissing || field.matches(":user-invalid") || reportedInvalid.has(field));
+  const invalid =
+    field.willValidate &&
+    !field.validity.valid &&
+    (!field.validity.valueMissing || field.matches(":user-invalid") || reportedInvalid.has(field));
   control.flag("invalid", invalid);
   if (invalid && !(field.value && isSecret(field) && field.validationMessage.includes(field.value))) {
     control.details += detail("error", oneLine(field.validationMessage));

@@ -18,7 +18,8 @@ class Covers {
     if (hiddenBy(sight) || sight.outside) return;
     // An element's own overflow does not clip its own box.
     const clips = sight.clips;
-    if (sight.topLayer === element) this.boxes.push({ element, sight, rect: clips.viewport, pseudo: "::backdrop", alpha: null, above: null });
+    if (sight.topLayer === element)
+      this.boxes.push({ element, sight, rect: clips.viewport, pseudo: "::backdrop", alpha: null, above: null });
     const shown = intersect(intersect(rect, clips.clip), clips.view);
     if (hasArea(shown)) this.boxes.push({ element, sight, rect: shown, pseudo: null, alpha: null, above: null });
   }
@@ -47,7 +48,8 @@ class Covers {
   }
 }
 
-const isPainted = (style) => style.backgroundColor !== "rgba(0, 0, 0, 0)" || style.backgroundImage !== "none" || style.backdropFilter !== "none";
+const isPainted = (style) =>
+  style.backgroundColor !== "rgba(0, 0, 0, 0)" || style.backgroundImage !== "none" || style.backdropFilter !== "none";
 
 function paintOf({ element, sight, pseudo, rect }) {
   const style = getComputedStyle(element, pseudo);
@@ -58,7 +60,8 @@ function paintOf({ element, sight, pseudo, rect }) {
   // A click-through layer that is not solid is a tint or a watermark.
   if (!pseudo && style.pointerEvents === "none") return 0;
   // An icon is mostly transparent.
-  if (!pseudo && (PICTURES.test(element.localName) || style.backgroundImage.includes("url("))) return rect.right - rect.left > LEAST_PICTURE ? sight.opacity : fill;
+  if (!pseudo && (PICTURES.test(element.localName) || style.backgroundImage.includes("url(")))
+    return rect.right - rect.left > LEAST_PICTURE ? sight.opacity : fill;
   return style.backgroundImage === "none" ? fill : Math.max(fill, 0.5 * sight.opacity);
 }
 

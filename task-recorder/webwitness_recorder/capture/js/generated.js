@@ -1,6 +1,7 @@
 // Text that CSS adds: ::before, ::after, list numbers and counters.
 
-const CONTENT_TOKEN = /url\((?:"(?:[^"\\]|\\.)*"|[^)])*\)|"((?:[^"\\]|\\.)*)"|counters?\(([\w-]+)(?:, "((?:[^"\\]|\\.)*)")?(?:, ([\w-]+))?\)|(open|close)-quote|\//gs;
+const CONTENT_TOKEN =
+  /url\((?:"(?:[^"\\]|\\.)*"|[^)])*\)|"((?:[^"\\]|\\.)*)"|counters?\(([\w-]+)(?:, "((?:[^"\\]|\\.)*)")?(?:, ([\w-]+))?\)|(open|close)-quote|\//gs;
 // Icon fonts draw their pictures with these, which mean nothing as text.
 const PRIVATE_USE = /[\ue000-\uf8ff\u{f0000}-\u{10ffff}]/gu;
 
@@ -24,7 +25,9 @@ class Generated {
       else if (quote) text += quote === "open" ? "“" : "”";
       else if (counter) {
         const values = counter === "list-item" ? [this.ordinal(element.closest("li") ?? element)] : this.count(element, which, counter);
-        text += (separator === undefined ? values.slice(-1) : values).map((value) => numeral(value, numbering)).join(cssString(separator ?? ""));
+        text += (separator === undefined ? values.slice(-1) : values)
+          .map((value) => numeral(value, numbering))
+          .join(cssString(separator ?? ""));
       }
     }
     return { text: text.replace(PRIVATE_USE, ""), style };
@@ -41,7 +44,9 @@ class Generated {
     if (!this.ordinals.has(item)) {
       const list = item.closest("ol, ul, menu") ?? item.parentNode;
       const all = list.localName === "ol" ? list.getElementsByTagName("li") : list.children;
-      const items = [...all].filter((other) => (other.closest("ol, ul, menu") ?? list) === list && (other === item || other.checkVisibility()));
+      const items = [...all].filter(
+        (other) => (other.closest("ol, ul, menu") ?? list) === list && (other === item || other.checkVisibility()),
+      );
       const step = list.reversed ? -1 : 1;
       let next = list.hasAttribute?.("start") ? list.start : list.reversed ? items.length : 1;
       for (const other of items) {
@@ -72,7 +77,10 @@ class Generated {
       const own = getComputedStyle(element, which);
       if (own.content === "none" || own.display === "none") return;
       applyCounters(own, scope, depth + 1);
-      this.counters[which].set(element, scope.map((counter) => [counter.name, counter.value]));
+      this.counters[which].set(
+        element,
+        scope.map((counter) => [counter.name, counter.value]),
+      );
     };
     pseudo("::before");
     for (const child of (shadowOf(element) ?? element).children) this.countIn(child, scope, depth + 1);

@@ -94,10 +94,11 @@ function groupOf({ child, nodes, lines, firm }, hasSiblings) {
   return hasSiblings && ownLines && !child.heavy && lines <= MAX_LOOSE_LINES ? new Group(nodes, lines, false) : null;
 }
 
-const dissolve = (nodes) => (nodes.length === 1 && nodes[0] instanceof Line ? nodes : nodes.flatMap((node) => (node.firm === false ? dissolve(node.nodes) : node)));
+const dissolve = (nodes) =>
+  nodes.length === 1 && nodes[0] instanceof Line ? nodes : nodes.flatMap((node) => (node.firm === false ? dissolve(node.nodes) : node));
 
 function isBoxed(block) {
-  if (!block.element || block.key === block.tag && !block.element.hasAttribute?.("style")) return false;
+  if (!block.element || (block.key === block.tag && !block.element.hasAttribute?.("style"))) return false;
   const style = getComputedStyle(block.element);
   return (style.borderLeftWidth !== "0px" && style.borderTopWidth !== "0px") || style.boxShadow !== "none";
 }
@@ -147,7 +148,10 @@ function areParallel(a, b) {
 }
 
 function joinLines(lines, separator) {
-  const joined = new Line(lines.map((line) => line.text).join(separator), lines.reduce((zone, line) => nearer(zone, line.zone), ""));
+  const joined = new Line(
+    lines.map((line) => line.text).join(separator),
+    lines.reduce((zone, line) => nearer(zone, line.zone), ""),
+  );
   // Inside a table's cell, a bar would start another column.
   joined.flat = lines.map((line) => line.flat ?? line.text).join(" ");
   joined.marker = lines[0].marker;
@@ -157,7 +161,10 @@ function joinLines(lines, separator) {
 
 function joinEntries(entries) {
   if (entries.length === 1) return entries[0];
-  const line = joinLines(entries.map((entry) => entry.nodes[0]), " | ");
+  const line = joinLines(
+    entries.map((entry) => entry.nodes[0]),
+    " | ",
+  );
   const heading = entries.findIndex((entry) => entry.nodes[0].marker.startsWith("#"));
   if (heading > 0 && entries.slice(0, heading).every(floatOf)) line.marker = entries[heading].nodes[0].marker;
   return { child: entries[0].child, nodes: [line], lines: 1, firm: false };
@@ -229,7 +236,9 @@ function takeTurns(entries) {
   if (count < 4 || count % 2) return false;
   const [label, value] = [entries[start].child, entries[start + 1].child];
   if (label.heading || label.key === value.key || (!(label instanceof Run) && label.key === label.tag)) return false;
-  return entries.every((entry, index) => index < start || (singleLine(entry) && entry.child.key === ((index - start) % 2 ? value : label).key));
+  return entries.every(
+    (entry, index) => index < start || (singleLine(entry) && entry.child.key === ((index - start) % 2 ? value : label).key),
+  );
 }
 
 function isLabelOf(label, value, isPair) {
@@ -266,7 +275,10 @@ function pairColumns(children) {
   const boxes = labels.map((run) => run.rects()[0]);
   if (!boxes.every((box, index) => level(box, values[index].rects()[0]) && !level(box, boxes[index + 1]))) return null;
   const rows = labels.map((run, index) => joinLines([run, values[index]].map(placeRun).filter(Boolean), " | "));
-  return new Map([[columns[0], rows.map((row) => ({ child: columns[0], nodes: [row], lines: 1, firm: true }))], [columns[1], []]]);
+  return new Map([
+    [columns[0], rows.map((row) => ({ child: columns[0], nodes: [row], lines: 1, firm: true }))],
+    [columns[1], []],
+  ]);
 }
 
 function isPlain(block) {
@@ -325,7 +337,11 @@ function gatherRecords(entries) {
   return gathered;
 }
 
-const followsLead = (entry) => entry.child instanceof Block && entry.lines <= MAX_LOOSE_LINES && isPlain(entry.child) && !isRule(entry.child.element.previousElementSibling);
+const followsLead = (entry) =>
+  entry.child instanceof Block &&
+  entry.lines <= MAX_LOOSE_LINES &&
+  isPlain(entry.child) &&
+  !isRule(entry.child.element.previousElementSibling);
 const isRule = (element) => element?.localName === "hr";
 
 function leadOf(entry) {

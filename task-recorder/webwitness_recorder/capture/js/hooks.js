@@ -32,7 +32,12 @@
         },
       });
     const property = Object.getOwnPropertyDescriptor(owner, name);
-    if (property) Object.defineProperty(owner, name, property.set ? { ...property, set: wrap(property.set) } : { ...property, value: wrap(property.value) });
+    if (property)
+      Object.defineProperty(
+        owner,
+        name,
+        property.set ? { ...property, set: wrap(property.set) } : { ...property, value: wrap(property.value) },
+      );
   }
 
   const drawings = new Weak();
@@ -79,7 +84,8 @@
     for (const [key, box] of texts) {
       const [centreX, centreY] = [box.x + box.width / 2, box.y + box.height / 2];
       const wide = area.width >= box.width * 0.8 && area.height >= box.height * 0.8;
-      if (wide && centreX >= area.x && centreX <= area.x + area.width && centreY >= area.y && centreY <= area.y + area.height) texts.delete(key);
+      if (wide && centreX >= area.x && centreX <= area.x + area.width && centreY >= area.y && centreY <= area.y + area.height)
+        texts.delete(key);
     }
   }
 
@@ -94,7 +100,11 @@
     if (source === pen.canvas || pen.globalCompositeOperation === "copy") erase(pen, [x, y, width, height]);
     for (const box of boxes) {
       if (box.x + box.width < fromX || box.y + box.height < fromY || box.x > fromX + fromWidth || box.y > fromY + fromHeight) continue;
-      keep(pen.canvas, box.text, bounds(pen, x + (box.x - fromX) * across, y + (box.y - fromY) * down, box.width * across, box.height * down));
+      keep(
+        pen.canvas,
+        box.text,
+        bounds(pen, x + (box.x - fromX) * across, y + (box.y - fromY) * down, box.width * across, box.height * down),
+      );
     }
   }
 
@@ -102,7 +112,11 @@
     after(prototype, "fillText", drawText);
     after(prototype, "strokeText", drawText);
     after(prototype, "clearRect", erase);
-    after(prototype, "fillRect", (pen, area) => drawings.has(pen.canvas) && pen.globalAlpha === 1 && `${pen.fillStyle}`[0] === "#" && erase(pen, area));
+    after(
+      prototype,
+      "fillRect",
+      (pen, area) => drawings.has(pen.canvas) && pen.globalAlpha === 1 && `${pen.fillStyle}`[0] === "#" && erase(pen, area),
+    );
     after(prototype, "drawImage", copyText);
     after(prototype, "reset", (pen) => drawings.get(pen.canvas)?.clear());
   }

@@ -31,7 +31,8 @@ function paintOver(top, under) {
   return under && top[3] ? under.map((value, index) => (index < 3 ? top[index] * top[3] + value * (1 - top[3]) : 1)) : under;
 }
 
-const blendsInto = (ink, ground) => Boolean(ground) && [0, 1, 2].every((index) => Math.abs(ink[index] - ground[index]) * ink[3] <= LEAST_CONTRAST);
+const blendsInto = (ink, ground) =>
+  Boolean(ground) && [0, 1, 2].every((index) => Math.abs(ink[index] - ground[index]) * ink[3] <= LEAST_CONTRAST);
 
 class Paper {
   grounds = new Map();
@@ -102,7 +103,8 @@ class Paper {
       if (shadowOf(element)) this.index(shadowOf(element));
       let box = rectOf(element);
       // An empty box may still place a ::before anywhere in its parent.
-      if (!hasArea(box) && Element.prototype.checkVisibility.call(element) && parentOf(element) instanceof Element) box = rectOf(parentOf(element));
+      if (!hasArea(box) && Element.prototype.checkVisibility.call(element) && parentOf(element) instanceof Element)
+        box = rectOf(parentOf(element));
       if (!hasArea(box)) continue;
       if (box.height > innerHeight / 2 && box.width > innerWidth / 4 && /fixed|sticky/.test(getComputedStyle(element).position)) {
         this.fixed = this.fixed.concat(element, ...Element.prototype.querySelectorAll.call(element, "img, video, canvas"));
@@ -120,12 +122,18 @@ function bandsOf({ top, bottom }) {
 // Whether an element paints more than a flat colour and a thin border.
 function isDecorated(element, own) {
   const ornate = (style) =>
-    style.backgroundImage !== "none" || style.backdropFilter !== "none" || style.borderImageSource !== "none" ||
-    /inset|(\S+px ){3}[1-9]\d/.test(style.boxShadow) || /\d\d(\.\d+)?px/.test(style.borderWidth.replace(/\.\d+/g, ""));
-  return ornate(own) || ["::before", "::after"].some((which) => {
-    const style = getComputedStyle(element, which);
-    return style.content !== "none" && (ornate(style) || style.content.includes("url(") || rgbaOf(style.backgroundColor)[3] > 0);
-  });
+    style.backgroundImage !== "none" ||
+    style.backdropFilter !== "none" ||
+    style.borderImageSource !== "none" ||
+    /inset|(\S+px ){3}[1-9]\d/.test(style.boxShadow) ||
+    /\d\d(\.\d+)?px/.test(style.borderWidth.replace(/\.\d+/g, ""));
+  return (
+    ornate(own) ||
+    ["::before", "::after"].some((which) => {
+      const style = getComputedStyle(element, which);
+      return style.content !== "none" && (ornate(style) || style.content.includes("url(") || rgbaOf(style.backgroundColor)[3] > 0);
+    })
+  );
 }
 
 const isTiny = (style) => parseFloat(style.fontSize) < 1.5;

@@ -14,7 +14,10 @@ function visitLeaf(here, context, outer, out) {
   // A leaf's own overflow clips only what is inside it.
   const clips = context.sight.clips;
   if (clips.owner === node && clips.clip !== clips.parent.clip) {
-    context = { ...context, sight: { ...context.sight, clips: clips.parent, faded: context.sight.faded || (clips.parent.shut ? 0 : clips.shut) } };
+    context = {
+      ...context,
+      sight: { ...context.sight, clips: clips.parent, faded: context.sight.faded || (clips.parent.shut ? 0 : clips.shut) },
+    };
   }
   if (tag === "canvas" && putCanvasTables(node, context, out)) return;
   let mark;
@@ -43,7 +46,10 @@ function newField(here, context) {
 }
 
 function clickablePicture(here, context) {
-  const invites = CONTROL_ROLES.has(here.role) || (here.style.cursor === "pointer" && !context.pointer) || (here.traits & CLICKS && invitesClicks(here, context));
+  const invites =
+    CONTROL_ROLES.has(here.role) ||
+    (here.style.cursor === "pointer" && !context.pointer) ||
+    (here.traits & CLICKS && invitesClicks(here, context));
   if (!invites || context.inControl || context.label) return null;
   const control = newControl(here, CONTROL_ROLES.has(here.role) ? here.role : "clickable", context);
   control.name ||= oneLine(here.node.alt);

@@ -19,7 +19,9 @@ const gap = (what) => `[gap ${quote(what)}]`;
 // The words of finished text without its marks, for comparing with a name or a tooltip.
 function wordsOf(text) {
   if (!/[[\\]/.test(text)) return text;
-  return unescapeText(text.replace(/\\.|\[(?:[^"\]:]|"(?:[^"\\]|\\.)*")*(?:: )?|\](?:\((?:[^)\\]|\\.)*\))?/g, (token) => (token[0] === "\\" ? token : "")));
+  return unescapeText(
+    text.replace(/\\.|\[(?:[^"\]:]|"(?:[^"\\]|\\.)*")*(?:: )?|\](?:\((?:[^)\\]|\\.)*\))?/g, (token) => (token[0] === "\\" ? token : "")),
+  );
 }
 
 const says = (text, phrase) => text.toLowerCase().includes(phrase.toLowerCase());

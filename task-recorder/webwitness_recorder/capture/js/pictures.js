@@ -7,7 +7,8 @@ const LEAST_PICTURE = 32;
 const LEAST_DECORATION = 100;
 
 // These change the meaning of the words beside them: included or not, up or down.
-const TELLING_ICON = /^(check|tick|times|xmark|x\b|close|cross|ban|minus|star|lock|unlock|warning|exclamation|triangle|(long-)?(arrow|caret|trend(ing)?|thumbs|sort)(-\w+)?-(up|down|asc|desc))/;
+const TELLING_ICON =
+  /^(check|tick|times|xmark|x\b|close|cross|ban|minus|star|lock|unlock|warning|exclamation|triangle|(long-)?(arrow|caret|trend(ing)?|thumbs|sort)(-\w+)?-(up|down|asc|desc))/;
 
 // Any other icon is worth naming only where there are no words.
 class Icon {
@@ -35,7 +36,13 @@ function ratingColour(star) {
   const style = getComputedStyle(star);
   const colour = star.localName === "svg" ? style.fill : style.color;
   const rgb = /^rgb\((\d+), (\d+), (\d+)\)$/.exec(colour);
-  return rgb ? "#" + rgb.slice(1).map((part) => Number(part).toString(16).padStart(2, "0")).join("") : colour;
+  return rgb
+    ? "#" +
+        rgb
+          .slice(1)
+          .map((part) => Number(part).toString(16).padStart(2, "0"))
+          .join("")
+    : colour;
 }
 
 function pictureGap(element, least) {
@@ -44,7 +51,9 @@ function pictureGap(element, least) {
 }
 
 function pictureMark(element) {
-  const title = oneLine(element.getAttribute("title") ?? (element.localName === "svg" ? element.querySelector(":scope > title")?.textContent : ""));
+  const title = oneLine(
+    element.getAttribute("title") ?? (element.localName === "svg" ? element.querySelector(":scope > title")?.textContent : ""),
+  );
   const name = ariaName(element) || oneLine(element.getAttribute("alt")) || title;
   if (name) return `[img ${quote(name)}${says(name, title) ? "" : detail("title", title)}]`;
   const decorative = element.getAttribute("alt") === "" || element.ariaHidden === "true";

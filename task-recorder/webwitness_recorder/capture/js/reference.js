@@ -2,9 +2,12 @@
 // It uses none of the observation's selecting, naming or grouping, so that it can show their mistakes.
 
 const LEFT_OUT = new Set("head script style template noscript defs symbol metadata link meta source track".split(" "));
-const KEPT_ATTRIBUTE = /^(id|class|role|href|alt|title|placeholder|datetime|type|name|for|colspan|rowspan|scope|label|min|max|size|multiple|required|readonly|contenteditable|aria-[a-z]+)$/;
+const KEPT_ATTRIBUTE =
+  /^(id|class|role|href|alt|title|placeholder|datetime|type|name|for|colspan|rowspan|scope|label|min|max|size|multiple|required|readonly|contenteditable|aria-[a-z]+)$/;
 const BOXED_ATTRIBUTE = /^(role|title|datetime|contenteditable|aria-(?!hidden))/;
-const BOXED_TAGS = new Set("a button input select textarea summary label img svg canvas video progress meter iframe frame object embed".split(" "));
+const BOXED_TAGS = new Set(
+  "a button input select textarea summary label img svg canvas video progress meter iframe frame object embed".split(" "),
+);
 const CHILDLESS = new Set("input textarea img canvas video audio embed object progress meter br hr".split(" "));
 // A word, or one character of a script that is written without spaces.
 const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[^\s\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{1,24}/gu;
@@ -17,7 +20,13 @@ const xml = (text) => text.replace(XML_WORK, (character) => XML_ENTITIES[charact
 function reference({ outer, origin, first }) {
   const copy = new Reference(outer, origin, first);
   if (document.documentElement) copy.walk(document.documentElement, rootSight(outer));
-  return { url: location.href, html: copy.html.join(""), boxes: copy.measure(), count: copy.drawn.length, frames: copy.frames.map((frame) => frame()) };
+  return {
+    url: location.href,
+    html: copy.html.join(""),
+    boxes: copy.measure(),
+    count: copy.drawn.length,
+    frames: copy.frames.map((frame) => frame()),
+  };
 }
 
 class Reference {
@@ -46,9 +55,14 @@ class Reference {
       if (data) this.html.push(" ");
       return;
     }
-    const blank = state.inkless && !CHILDLESS.has(state.parent.localName) && isInkless(state.parent, getComputedStyle(state.parent), thing.node ?? state.parent);
+    const blank =
+      state.inkless &&
+      !CHILDLESS.has(state.parent.localName) &&
+      isInkless(state.parent, getComputedStyle(state.parent), thing.node ?? state.parent);
     const number = state.shown && state.visible && !blank ? this.number({ ...thing, data }, state) : "";
-    this.html.push(`<ww-text${number}${from && ` from="${from}"`}${state.struck ? ' struck=""' : ""}>${xml(data).replaceAll("\r", " ")}</ww-text>`);
+    this.html.push(
+      `<ww-text${number}${from && ` from="${from}"`}${state.struck ? ' struck=""' : ""}>${xml(data).replaceAll("\r", " ")}</ww-text>`,
+    );
   }
 
   element(node, outer, stack) {
@@ -80,7 +94,8 @@ class Reference {
       attributes += ` ${name}="${xml(name === "href" ? value.replace(/^(data|javascript):.*|^(\w+:\/\/)[^/?#]*@/is, "$1$2") : value)}"`;
       boxed ||= BOXED_ATTRIBUTE.test(name);
     }
-    if (boxed && state.shown && state.visible) attributes += this.number({ element: node }, CHILDLESS.has(tag) || tag === "select" ? ownBox(node, state) : state);
+    if (boxed && state.shown && state.visible)
+      attributes += this.number({ element: node }, CHILDLESS.has(tag) || tag === "select" ? ownBox(node, state) : state);
     // The XML parser's depth is limited, so very deep trees go on as siblings.
     const framed = tag === "iframe" || tag === "frame" || (tag === "object" && /html|svg|xml/.test(node.type));
     const name = framed ? "ww-frame" : /^[a-z][a-z0-9-]*$/i.test(tag) && !tag.startsWith("ww-") ? tag : "span";
@@ -96,15 +111,21 @@ class Reference {
     if (CHILDLESS.has(tag)) return;
     const slotted = tag === "slot" ? element.assignedNodes?.() : null;
     const children = slotted?.length ? slotted : (shadow ?? element).childNodes;
-    const skipped = (tag === "details" && !element.open) || tag === "select" || tag === "option" || tag === "title" || (may & SKIP && style.contentVisibility === "hidden");
+    const skipped =
+      (tag === "details" && !element.open) ||
+      tag === "select" ||
+      tag === "option" ||
+      tag === "title" ||
+      (may & SKIP && style.contentVisibility === "hidden");
     const unseen = skipped ? { ...state, visible: false } : state;
-    for (let index = children.length; index--; ) stack.push([children[index], children[index] instanceof Text ? unseen : state]);
+    for (let index = children.length; index--;) stack.push([children[index], children[index] instanceof Text ? unseen : state]);
   }
 
   restyle(node, style, may, inline, state) {
     state.sight = enterSight(node, style, may, inline || (node instanceof SVGElement && node.localName !== "svg"), state.sight);
     if (may & VISIBILITY) state.visible = style.visibility === "visible";
-    if ((may & STRIKE && style.textDecorationLine.includes("line-through")) || (may & MOVE && isRuledThrough(node, style))) state.struck = true;
+    if ((may & STRIKE && style.textDecorationLine.includes("line-through")) || (may & MOVE && isRuledThrough(node, style)))
+      state.struck = true;
     else if (state.struck && !hiddenBy(state.sight) && /^inline-/.test(style.display)) state.struck = false;
     if (may & INK) state.inkless = mayLackInk(node, style);
   }
@@ -148,14 +169,16 @@ class Reference {
 
   // The layout's boxes, as JSON without the enclosing brackets.
   measure() {
-    return this.drawn.map((thing) => {
-      let rect = thing.rect ?? (thing.node ? textRect(thing.node, 0, thing.data.length) : boxOf(thing.element));
-      // Under `content-visibility: auto`, text has no box of its own until it nears the screen.
-      if (!hasArea(rect) && !thing.element.checkVisibility({ contentVisibilityAuto: true })) rect = boxOf(thing.element);
-      const place = locate(rect, thing.sight);
-      const words = place.shown && !place.hidden && thing.data && !thing.undrawn ? this.words(thing, rect) : "";
-      return `[${this.box(rect, thing)}${words && `,[${words}]`}]`;
-    }).join(",");
+    return this.drawn
+      .map((thing) => {
+        let rect = thing.rect ?? (thing.node ? textRect(thing.node, 0, thing.data.length) : boxOf(thing.element));
+        // Under `content-visibility: auto`, text has no box of its own until it nears the screen.
+        if (!hasArea(rect) && !thing.element.checkVisibility({ contentVisibilityAuto: true })) rect = boxOf(thing.element);
+        const place = locate(rect, thing.sight);
+        const words = place.shown && !place.hidden && thing.data && !thing.undrawn ? this.words(thing, rect) : "";
+        return `[${this.box(rect, thing)}${words && `,[${words}]`}]`;
+      })
+      .join(",");
   }
 
   words(thing, whole) {
@@ -181,8 +204,12 @@ class Reference {
     // Half a line of text cannot be read, while half of a large picture is still a picture.
     else if (!place.shown || (areaOf(place.shown) < 0.7 * areaOf(rect) && place.shown.bottom - place.shown.top < 40)) seen = "off_screen";
     else {
-      const over = this.covers.over(place.shown, element, sight).filter((cover) =>
-        (data || !holds(element, cover.element ?? null)) && areaOf(intersect(cover.rect, place.shown)) > 0.3 * areaOf(place.shown));
+      const over = this.covers
+        .over(place.shown, element, sight)
+        .filter(
+          (cover) =>
+            (data || !holds(element, cover.element ?? null)) && areaOf(intersect(cover.rect, place.shown)) > 0.3 * areaOf(place.shown),
+        );
       if (over.length) seen = over.some((cover) => cover.opaque) ? "covered" : "dimmed";
     }
     const [x, y] = [Math.round(rect.left + this.origin[0]), Math.round(rect.top + this.origin[1])];
@@ -208,7 +235,9 @@ function fieldMetrics(field, box) {
   const [wide, list] = [field.localName !== "textarea", field.localName === "select"];
   if (!list && (wide ? field.scrollWidth <= field.clientWidth + 1 : field.scrollHeight <= field.clientHeight + 1)) return null;
   const style = getComputedStyle(field);
-  const pen = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font: `${style.fontWeight} ${style.fontSize} ${style.fontFamily}` });
+  const pen = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), {
+    font: `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`,
+  });
   const left = box.left + field.clientLeft + parseFloat(style.paddingLeft) - field.scrollLeft;
   const height = parseFloat(style.fontSize) * 1.2;
   const value = list ? field.selectedOptions[0].label : field.value;
@@ -219,7 +248,13 @@ function fieldMetrics(field, box) {
   return {
     rect(start, end) {
       // A text area's lines wrap where we cannot see, so its words are spread evenly over its height.
-      if (!wide) return new DOMRect(box.left, box.top - field.scrollTop + (start / field.value.length) * (field.scrollHeight - height), box.width, height);
+      if (!wide)
+        return new DOMRect(
+          box.left,
+          box.top - field.scrollTop + (start / field.value.length) * (field.scrollHeight - height),
+          box.width,
+          height,
+        );
       const offset = pen.measureText(value.slice(0, start)).width;
       return new DOMRect(left + offset, box.top + (box.height - height) / 2, pen.measureText(value.slice(start, end)).width, height);
     },
@@ -235,8 +270,12 @@ function liveState(element, tag) {
   if (tag !== "input" && tag !== "select" && tag !== "textarea" && tag !== "button") return "";
   let state = flag("disabled", element.matches(":disabled"));
   if (tag === "button") return state;
-  state += flag("ww-invalid", element.willValidate && !element.validity.valid && (!element.validity.valueMissing || reportedInvalid.has(element)));
-  if (element.type === "checkbox" || element.type === "radio") return state + flag("checked", element.checked) + flag("ww-mixed", element.indeterminate);
+  state += flag(
+    "ww-invalid",
+    element.willValidate && !element.validity.valid && (!element.validity.valueMissing || reportedInvalid.has(element)),
+  );
+  if (element.type === "checkbox" || element.type === "radio")
+    return state + flag("checked", element.checked) + flag("ww-mixed", element.indeterminate);
   if (isSecret(element)) return state + flag("ww-masked", element.value);
   const value = element.type === "file" ? Array.from(element.files, (file) => file.name).join(", ") : element.value;
   return tag === "select" ? state : `${state} value="${xml(value).replaceAll("\n", "&#10;")}"`;

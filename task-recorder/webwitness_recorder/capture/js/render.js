@@ -7,7 +7,16 @@ function observe({ outer, depth, limit }) {
   const elementCount = document.getElementsByTagName("*").length;
   if (elementCount > limit) return { refusal: `the page has ${elementCount} elements; the limit is ${limit}` };
   const root = document.documentElement;
-  const result = { url: location.href, title: oneLine(document.title), ...pageGeometry(), text: "", frames: [], standing: [], nodes: 0, blank: false };
+  const result = {
+    url: location.href,
+    title: oneLine(document.title),
+    ...pageGeometry(),
+    text: "",
+    frames: [],
+    standing: [],
+    nodes: 0,
+    blank: false,
+  };
   if (!root) return result;
   const tree = walkPage(outer, elementCount);
   const nodes = arrange(tree);
@@ -61,7 +70,10 @@ function writeLine(line, prefix, depth, out) {
 function countNodes(shadowRoots) {
   let count = 0;
   for (const root of [document.documentElement, ...shadowRoots]) {
-    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT | NodeFilter.SHOW_COMMENT | NodeFilter.SHOW_CDATA_SECTION);
+    const walker = document.createTreeWalker(
+      root,
+      NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT | NodeFilter.SHOW_COMMENT | NodeFilter.SHOW_CDATA_SECTION,
+    );
     while (walker.nextNode()) count++;
   }
   return count + 1;

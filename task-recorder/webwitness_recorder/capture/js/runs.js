@@ -126,7 +126,10 @@ class Run {
       return addSpanRects([], span).some((rect) => {
         const { shown, hidden } = locate(rect, this.sight);
         const over = shown && !hidden ? covers.over(shown, span.start < 0 ? span.first : parentOf(span.first), this.sight) : [];
-        return over.some((cover) => span.start >= 0 || (!holds(span.first, cover.element ?? null) && areaOf(intersect(cover.rect, shown)) > areaOf(shown) / 2));
+        return over.some(
+          (cover) =>
+            span.start >= 0 || (!holds(span.first, cover.element ?? null) && areaOf(intersect(cover.rect, shown)) > areaOf(shown) / 2),
+        );
       });
     });
   }
@@ -139,7 +142,10 @@ class Run {
     if (this.sight.far && !this.sight.outside) return new Line(text, this.sight.far);
     const { first, start } = this.spans[0];
     const element = start < 0 ? first : parentOf(first);
-    let zone = "", spoken = false, clipped = false, covered = false;
+    let zone = "",
+      spoken = false,
+      clipped = false,
+      covered = false;
     for (const rect of this.rects()) {
       const place = hasArea(rect) ? locate(rect, this.sight) : null;
       spoken ||= place?.hidden === SR_ONLY;
@@ -200,7 +206,8 @@ function addSpanRects(rects, { first, start, last, end }) {
 // Pieces that touch on one line count as one, since a sentence full of markup has very many.
 function addRect(rects, rect) {
   const last = rects[rects.length - 1];
-  if (!last || rect.top < last.top - 2 || rect.bottom > last.bottom + 2 || rect.left < last.left || rect.left > last.right + 1) rects.push(rect);
+  if (!last || rect.top < last.top - 2 || rect.bottom > last.bottom + 2 || rect.left < last.left || rect.left > last.right + 1)
+    rects.push(rect);
   else if (rect.right > last.right) Object.assign(last, { right: rect.right, width: rect.right - last.left });
 }
 

@@ -29,7 +29,8 @@ function isSecretItself(element) {
 function codeBoxes(field) {
   if (!(field instanceof HTMLInputElement) || NOT_TYPED.test(field.type) || !field.value || field.offsetWidth > BOX_WIDTH) return [];
   const top = field.getBoundingClientRect().top;
-  const isAlike = (other) => other.type === field.type && other.offsetWidth === field.offsetWidth && other.getBoundingClientRect().top === top;
+  const isAlike = (other) =>
+    other.type === field.type && other.offsetWidth === field.offsetWidth && other.getBoundingClientRect().top === top;
   for (let row = field.parentElement, level = 0; row && level < 3; row = row.parentElement, level++) {
     const inputs = Element.prototype.getElementsByTagName.call(row, "input");
     if (inputs[20]) break;
@@ -63,9 +64,13 @@ function tellSecret(field, typing = true) {
   globalThis.webwitnessMessage?.(JSON.stringify({ key: valueKeys.get(first), secret: secret.toWellFormed(), typing }));
 }
 
-addEventListener("input", (event) => {
-  const field = event.composedPath()[0];
-  // What the recorder types may be a sentence around the secret, which it knows already.
-  if (typingSecret) secretFields.add(field);
-  else if (field instanceof Element && isSecret(field)) tellSecret(field);
-}, true);
+addEventListener(
+  "input",
+  (event) => {
+    const field = event.composedPath()[0];
+    // What the recorder types may be a sentence around the secret, which it knows already.
+    if (typingSecret) secretFields.add(field);
+    else if (field instanceof Element && isSecret(field)) tellSecret(field);
+  },
+  true,
+);

@@ -1,17 +1,55 @@
 // What a style sheet's rules might set, and on what. It may say too much, never too little.
 
-const PSEUDO = 1, FADE = 2, VISIBILITY = 4, MOVE = 8, OVERFLOW = 16, STRIKE = 32, CASE = 64, SPACING = 128,
-  CURSOR = 256, INK = 512, RAISE = 1024, FLOAT = 2048, SKIP = 4096, MASK = 8192, PAINT = 16384, EVERYTHING = 32767;
+const PSEUDO = 1,
+  FADE = 2,
+  VISIBILITY = 4,
+  MOVE = 8,
+  OVERFLOW = 16,
+  STRIKE = 32,
+  CASE = 64,
+  SPACING = 128,
+  CURSOR = 256,
+  INK = 512,
+  RAISE = 1024,
+  FLOAT = 2048,
+  SKIP = 4096,
+  MASK = 8192,
+  PAINT = 16384,
+  EVERYTHING = 32767;
 
-const PROPERTY_BITS = new Map(Object.entries({
-  all: EVERYTHING, content: PSEUDO, opacity: FADE, visibility: VISIBILITY,
-  position: MOVE, transform: MOVE | MASK, translate: MOVE, scale: MOVE | MASK, rotate: MOVE, "text-indent": MOVE,
-  "overflow-x": OVERFLOW, "overflow-y": OVERFLOW, "overflow-block": OVERFLOW, "overflow-inline": OVERFLOW,
-  "text-decoration-line": STRIKE, "text-transform": CASE, "white-space-collapse": SPACING, cursor: CURSOR,
-  color: INK, "-webkit-text-fill-color": INK, "font-size": INK, "vertical-align": RAISE, float: FLOAT,
-  "content-visibility": SKIP, "clip-path": MASK, filter: MASK,
-  "background-color": PAINT | INK, "background-image": PAINT, "backdrop-filter": PAINT,
-}));
+const PROPERTY_BITS = new Map(
+  Object.entries({
+    all: EVERYTHING,
+    content: PSEUDO,
+    opacity: FADE,
+    visibility: VISIBILITY,
+    position: MOVE,
+    transform: MOVE | MASK,
+    translate: MOVE,
+    scale: MOVE | MASK,
+    rotate: MOVE,
+    "text-indent": MOVE,
+    "overflow-x": OVERFLOW,
+    "overflow-y": OVERFLOW,
+    "overflow-block": OVERFLOW,
+    "overflow-inline": OVERFLOW,
+    "text-decoration-line": STRIKE,
+    "text-transform": CASE,
+    "white-space-collapse": SPACING,
+    cursor: CURSOR,
+    color: INK,
+    "-webkit-text-fill-color": INK,
+    "font-size": INK,
+    "vertical-align": RAISE,
+    float: FLOAT,
+    "content-visibility": SKIP,
+    "clip-path": MASK,
+    filter: MASK,
+    "background-color": PAINT | INK,
+    "background-image": PAINT,
+    "backdrop-filter": PAINT,
+  }),
+);
 
 // Values that hide no text and add none.
 const HARMLESS = {
@@ -66,7 +104,7 @@ class Digest {
     let outline = list;
     if (/[\\"([]/.test(list)) {
       outline = list.replace(LITERAL, (text) => "\x01".repeat(text.length));
-      for (let before = ""; before !== outline; ) {
+      for (let before = ""; before !== outline;) {
         before = outline;
         outline = outline.replace(/\([^()]*\)|\[[^[\]]*\]/g, (text) => "\0".repeat(text.length));
       }
@@ -115,7 +153,7 @@ function nameAt(match, selector, offset) {
 
 function bitsOf(declarations) {
   let bits = 0;
-  for (let index = declarations.length; index--; ) {
+  for (let index = declarations.length; index--;) {
     const property = declarations[index];
     const bit = PROPERTY_BITS.get(property);
     if (bit && !HARMLESS[property]?.test(declarations.getPropertyValue(property))) bits |= bit;

@@ -1,6 +1,7 @@
 // Geometry: whether something is drawn, and where. A "sight" is what an element's ancestors do to it.
 
-const SR_ONLY = 2, HIDDEN = 4;
+const SR_ONLY = 2,
+  HIDDEN = 4;
 const EVERYWHERE = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
 // Text parked this far off the page is meant for screen readers. Nearer, it is a closed drawer.
 const PARKED = 900;
@@ -21,14 +22,17 @@ const rectOf = (element) => plainRect(domRectOf(element));
 
 function intersect(a, b) {
   return {
-    left: Math.max(a.left, b.left), top: Math.max(a.top, b.top),
-    right: Math.min(a.right, b.right), bottom: Math.min(a.bottom, b.bottom),
+    left: Math.max(a.left, b.left),
+    top: Math.max(a.top, b.top),
+    right: Math.min(a.right, b.right),
+    bottom: Math.min(a.bottom, b.bottom),
   };
 }
 
 const areaOf = (rect) => (rect.right - rect.left) * (rect.bottom - rect.top);
 const hasArea = (rect) => rect.right - rect.left > 0.5 && rect.bottom - rect.top > 0.5;
-const meets = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 0.5 && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 0.5;
+const meets = (a, b) =>
+  Math.min(a.right, b.right) - Math.max(a.left, b.left) > 0.5 && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 0.5;
 
 // `outer` is what the parent frame does to this one: see `frameSight`.
 function rootSight(outer) {
@@ -39,10 +43,25 @@ function rootSight(outer) {
   const spill = getComputedStyle(document.body ?? root).direction === "rtl" ? root.scrollWidth - root.clientWidth : 0;
   const reach = { ...EVERYWHERE, left: -scrollX - spill, top: -scrollY };
   const clips = {
-    owner: null, parent: null, viewport, reach, shut: 0, scrolls: false,
-    view: outer ? intersect(viewport, outer.view) : viewport, clip: EVERYWHERE,
+    owner: null,
+    parent: null,
+    viewport,
+    reach,
+    shut: 0,
+    scrolls: false,
+    view: outer ? intersect(viewport, outer.view) : viewport,
+    clip: EVERYWHERE,
   };
-  return { clips, faded: outer?.hidden ?? 0, opacity: 1, layer: null, topLayer: null, far: outer?.zone ?? "", near: false, outside: outer?.zone ?? "" };
+  return {
+    clips,
+    faded: outer?.hidden ?? 0,
+    opacity: 1,
+    layer: null,
+    topLayer: null,
+    far: outer?.zone ?? "",
+    near: false,
+    outside: outer?.zone ?? "",
+  };
 }
 
 const hiddenBy = (sight) => sight.faded || sight.clips.shut;
@@ -90,7 +109,8 @@ function position(element, style, sight) {
   const container = element.offsetParent;
   while (sight.clips.parent && !(container && holds(sight.clips.owner, container))) sight.clips = sight.clips.parent;
   if (Element.prototype.matches.call(element, ":modal, :popover-open")) Object.assign(sight, { topLayer: element, faded: 0, opacity: 1 });
-  if (scheme === "fixed" && !sight.clips.parent) sight.clips = { ...sight.clips, parent: sight.clips, owner: element, reach: sight.clips.viewport };
+  if (scheme === "fixed" && !sight.clips.parent)
+    sight.clips = { ...sight.clips, parent: sight.clips, owner: element, reach: sight.clips.viewport };
   const edges = style.clip === "auto" ? null : style.clip.match(/-?[\d.]+/g);
   if (edges?.length === 4 && (edges[1] - edges[3] <= 1 || edges[2] - edges[0] <= 1)) sight.faded ||= SR_ONLY;
   return sight;
@@ -103,7 +123,15 @@ function overflow(element, style, sight) {
   if (!(element instanceof HTMLElement) || /^table-(row|.*-group)$/.test(style.display)) return sight;
   const box = rectOf(element);
   const outer = sight.clips;
-  const clips = { ...outer, owner: element, parent: outer, scrolls: false, view: { ...outer.view }, clip: { ...outer.clip }, reach: { ...outer.reach } };
+  const clips = {
+    ...outer,
+    owner: element,
+    parent: outer,
+    scrolls: false,
+    view: { ...outer.view },
+    clip: { ...outer.clip },
+    reach: { ...outer.reach },
+  };
   const axes = [
     [style.overflowX, "left", "right", element.scrollWidth > element.clientWidth + 1],
     [style.overflowY, "top", "bottom", element.scrollHeight > element.clientHeight + 1],
@@ -132,7 +160,8 @@ function locate(rect, sight) {
   if (!hasArea(rect)) place.hidden ||= HIDDEN;
   else if (!meets(rect, reach)) {
     // A carousel's earlier slides lie off the page too, but it is their box that hides them.
-    const slide = clip.left >= reach.left && clip.right < Infinity && meets(clip, reach) && rect.right <= clip.left && rect.left > -TEXT_INDENT;
+    const slide =
+      clip.left >= reach.left && clip.right < Infinity && meets(clip, reach) && rect.right <= clip.left && rect.left > -TEXT_INDENT;
     if (!slide) place.hidden ||= rect.right < reach.left - PARKED || rect.bottom < reach.top - PARKED ? SR_ONLY : HIDDEN;
   }
   // Glyph boxes stick out of tight line boxes without losing any ink.

@@ -4,9 +4,18 @@
 
 // What the browser's own style sheet sets. On any other tag, everything is read.
 const BUILT_IN = new Map([
-  ...("abbr address article aside b blockquote cite code dd div dl dt em figcaption figure footer form h1 h2 h3 h4 h5 h6 " +
-    "header i kbd li main nav ol p samp section small span strong tbody td th thead time tr tt u ul var").split(" ").map((tag) => [tag, 0]),
-  ["a", INK], ["label", CURSOR], ["pre", SPACING], ["table", SPACING], ["button", CASE | CURSOR | INK | PAINT | SPACING], ["br", 0],
+  ...(
+    "abbr address article aside b blockquote cite code dd div dl dt em figcaption figure footer form h1 h2 h3 h4 h5 h6 " +
+    "header i kbd li main nav ol p samp section small span strong tbody td th thead time tr tt u ul var"
+  )
+    .split(" ")
+    .map((tag) => [tag, 0]),
+  ["a", INK],
+  ["label", CURSOR],
+  ["pre", SPACING],
+  ["table", SPACING],
+  ["button", CASE | CURSOR | INK | PAINT | SPACING],
+  ["br", 0],
 ]);
 
 // A script may edit any rule unnoticed, so the sheets are read for each capture. Reading a rule costs about a third
@@ -42,7 +51,7 @@ class StyleIndex {
   matchClasses() {
     const guards = new Set([""]);
     const classed = document.querySelectorAll("[class]");
-    for (let index = classed.length; index--; ) {
+    for (let index = classed.length; index--;) {
       const classList = attributeOf(classed[index], "class");
       if (this.byClassList.has(classList)) continue;
       let bits = 0;
@@ -66,7 +75,7 @@ class StyleIndex {
 
   bitsOfKey(key) {
     let bits = 0;
-    for (let index = this.digests.length; index--; ) bits |= this.digests[index].keys.get(key);
+    for (let index = this.digests.length; index--;) bits |= this.digests[index].keys.get(key);
     return bits;
   }
 

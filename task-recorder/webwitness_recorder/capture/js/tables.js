@@ -52,7 +52,9 @@ function collectRows(block, parts, inHead) {
       const titles = cells.filter((cell) => cell.kind === "header").length;
       const allTitles = titles > 0 && cells.every((cell) => cell.kind === "header" || !cell.children.length);
       // One <th> in the body heads its row or a section, not the columns.
-      const isHeader = inHead || (allTitles && (titles > 1 || !parts.some((part) => part.cells)) && (cells.length === titles || !cells[0].children.length));
+      const isHeader =
+        inHead ||
+        (allTitles && (titles > 1 || !parts.some((part) => part.cells)) && (cells.length === titles || !cells[0].children.length));
       parts.push({ row: child, cells, isHeader });
     } else if (child instanceof Block && child.kind !== "table" && child.kind !== "frame" && holdsRows(child)) {
       if (child.head) parts.push({ block: regionNote(child, child.head) });
@@ -68,7 +70,8 @@ function regionNote(block, text) {
   return Object.assign(new Run(block.sight), { parts: [text], place: () => new Line(text, zoneOfBox(block)) });
 }
 
-const holdsRows = (block) => block.children.some((child) => child.kind === "row" || (child instanceof Block && !child.kind && holdsRows(child)));
+const holdsRows = (block) =>
+  block.children.some((child) => child.kind === "row" || (child instanceof Block && !child.kind && holdsRows(child)));
 const holdsCells = (block) => block.children.some((child) => child.kind === "cell" || child.kind === "header");
 
 function collectCells(block, cells) {
@@ -122,5 +125,7 @@ function rowLine({ cells, isHeader }, spans, hasHeader) {
 }
 
 function leafLines(nodes) {
-  return nodes.length === 1 && nodes[0] instanceof Line ? nodes : nodes.flatMap((node) => (node instanceof Line ? node : leafLines(node.nodes)));
+  return nodes.length === 1 && nodes[0] instanceof Line
+    ? nodes
+    : nodes.flatMap((node) => (node instanceof Line ? node : leafLines(node.nodes)));
 }

@@ -9,7 +9,13 @@ function enterText(element, style, may, inline, context) {
   let { invisible, struck, spacing } = context;
   if (may & VISIBILITY) invisible = style.visibility !== "visible";
   // A strike is drawn through inline and block children, but not through an inline block.
-  if (struck && !inline && !hiddenBy(context.sight) && (style.display.startsWith("inline") || style.float !== "none" || /absolute|fixed/.test(style.position))) struck = 0;
+  if (
+    struck &&
+    !inline &&
+    !hiddenBy(context.sight) &&
+    (style.display.startsWith("inline") || style.float !== "none" || /absolute|fixed/.test(style.position))
+  )
+    struck = 0;
   if (may & STRIKE && style.textDecorationLine.includes("line-through")) struck = STRUCK;
   if (may & MOVE && isRuledThrough(element, style)) struck = STRUCK;
   if (may & SPACING) spacing = style.whiteSpaceCollapse;
@@ -147,13 +153,15 @@ function nameFields(fields, labels) {
       control.name = drawn;
       for (const part of label.parts) part.erase();
     }
-    control.name ||= oneLine(own.map((other) => labelWords(other, labels.get(other), control.element)).join(" ")) || control.fallbackName || "";
+    control.name ||=
+      oneLine(own.map((other) => labelWords(other, labels.get(other), control.element)).join(" ")) || control.fallbackName || "";
   }
 }
 
 // A label that is drawn gives only its current, visible words. One that is not is there just to name its field.
 function labelWords(element, label, field) {
   if (!label || label.hidden) return textFor(element, field);
-  const pictures = () => Array.from(element.querySelectorAll("img[alt], [aria-label]"), (part) => (part === field ? "" : textFor(part, field)));
+  const pictures = () =>
+    Array.from(element.querySelectorAll("img[alt], [aria-label]"), (part) => (part === field ? "" : textFor(part, field)));
   return unescapeText(label.said).trim() || pictures().join(" ");
 }

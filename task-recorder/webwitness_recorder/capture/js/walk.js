@@ -5,23 +5,64 @@ const MAX_DEPTH = 400;
 // A control with more runs than this is a card: its content keeps its own lines.
 const MAX_INLINE_RUNS = 8;
 
-const ARIA = 1, TITLE = 2, STYLED = 4, ROLE = 8, CLICKS = 16, EDITABLE = 32, CLASS = 64, ID = 128, EXACT = 256;
-const TRAITS = new Map(Object.entries({
-  class: CLASS, id: ID, role: ROLE, title: TITLE, style: STYLED, hidden: STYLED, popover: STYLED, align: STYLED,
-  nowrap: STYLED, bgcolor: STYLED, background: STYLED,
-  onclick: CLICKS, onmousedown: CLICKS, tabindex: CLICKS, draggable: CLICKS, contenteditable: EDITABLE,
-  datetime: EXACT, value: EXACT, href: 0,
-}));
+const ARIA = 1,
+  TITLE = 2,
+  STYLED = 4,
+  ROLE = 8,
+  CLICKS = 16,
+  EDITABLE = 32,
+  CLASS = 64,
+  ID = 128,
+  EXACT = 256;
+const TRAITS = new Map(
+  Object.entries({
+    class: CLASS,
+    id: ID,
+    role: ROLE,
+    title: TITLE,
+    style: STYLED,
+    hidden: STYLED,
+    popover: STYLED,
+    align: STYLED,
+    nowrap: STYLED,
+    bgcolor: STYLED,
+    background: STYLED,
+    onclick: CLICKS,
+    onmousedown: CLICKS,
+    tabindex: CLICKS,
+    draggable: CLICKS,
+    contenteditable: EDITABLE,
+    datetime: EXACT,
+    value: EXACT,
+    href: 0,
+  }),
+);
 const UNDRAWN = new Set("head script style template noscript defs symbol clipPath mask marker pattern title desc metadata rp".split(" "));
 const LEAVES = new Set("input select textarea img canvas video audio progress meter iframe frame embed object br".split(" "));
-const BLOCK_KINDS = new Map(Object.entries({
-  table: "table", grid: "table", treegrid: "table", tr: "row", row: "row", "table-row": "row", td: "cell", cell: "cell",
-  gridcell: "cell", rowheader: "cell", "table-cell": "cell", th: "header", columnheader: "header",
-  li: "item", listitem: "item", article: "item",
-}));
+const BLOCK_KINDS = new Map(
+  Object.entries({
+    table: "table",
+    grid: "table",
+    treegrid: "table",
+    tr: "row",
+    row: "row",
+    "table-row": "row",
+    td: "cell",
+    cell: "cell",
+    gridcell: "cell",
+    rowheader: "cell",
+    "table-cell": "cell",
+    th: "header",
+    columnheader: "header",
+    li: "item",
+    listitem: "item",
+    article: "item",
+  }),
+);
 const LISTS = new Set(["ul", "ol", "table", "tbody"]);
 const TABULAR = /^(t[rdh]|table|grid|treegrid|row|cell|gridcell|rowheader|columnheader)$/;
-const SECTIONS = /^(nav|main|header|footer|aside|section|form|navigation|banner|contentinfo|complementary|search|region|tabpanel|table|grid|treegrid|dialog|alertdialog|presentation|none)$/;
+const SECTIONS =
+  /^(nav|main|header|footer|aside|section|form|navigation|banner|contentinfo|complementary|search|region|tabpanel|table|grid|treegrid|dialog|alertdialog|presentation|none)$/;
 
 // What the current walk has found besides the tree. Set by `walkPage`.
 let page = null;
@@ -30,13 +71,33 @@ function walkPage(outer, elementCount) {
   let focus = document.activeElement;
   while (focus && shadowOf(focus)?.activeElement) focus = shadowOf(focus).activeElement;
   page = {
-    styles: new StyleIndex(elementCount), generated: new Generated(), covers: new Covers(outer), focus,
-    labels: new Map(), fields: [], frames: [], shadowRoots: [], loneHeader: null,
-    origin: location.origin, hasBase: Boolean(document.querySelector("base[href]")), inFrame: Boolean(outer),
+    styles: new StyleIndex(elementCount),
+    generated: new Generated(),
+    covers: new Covers(outer),
+    focus,
+    labels: new Map(),
+    fields: [],
+    frames: [],
+    shadowRoots: [],
+    loneHeader: null,
+    origin: location.origin,
+    hasBase: Boolean(document.querySelector("base[href]")),
+    inFrame: Boolean(outer),
   };
   const context = {
-    sight: rootSight(outer), invisible: false, struck: 0, spacing: "collapse", unusual: 0, pseudoStyle: null,
-    label: null, inControl: false, pointer: false, pointerList: false, inShadow: false, inSvg: false, inMath: false,
+    sight: rootSight(outer),
+    invisible: false,
+    struck: 0,
+    spacing: "collapse",
+    unusual: 0,
+    pseudoStyle: null,
+    label: null,
+    inControl: false,
+    pointer: false,
+    pointerList: false,
+    inShadow: false,
+    inSvg: false,
+    inMath: false,
   };
   const root = new Block(null, "", 0);
   root.sight = context.sight;
@@ -61,13 +122,15 @@ function visit(node, context, out, depth) {
 
   let traits = 0;
   const names = attributeNamesOf(node);
-  for (let index = names.length; index--; ) traits |= TRAITS.get(names[index]) ?? (names[index].startsWith("aria-") ? ARIA : 0);
+  for (let index = names.length; index--;) traits |= TRAITS.get(names[index]) ?? (names[index].startsWith("aria-") ? ARIA : 0);
   const classes = traits & CLASS ? attributeOf(node, "class") : "";
   const shadow = shadowOf(element);
   const unindexed = traits & STYLED || shadow || context.inShadow || context.inSvg;
   const may = unindexed ? EVERYTHING : page.styles.bits(node, tag, classes, traits & ID ? element.id : "");
   const leaf = LEAVES.has(tag);
-  let inline = context.inSvg ? tag !== "text" && tag !== "foreignObject" : display === "inline" || display === "contents" || display.startsWith("ruby") || context.inMath;
+  let inline = context.inSvg
+    ? tag !== "text" && tag !== "foreignObject"
+    : display === "inline" || display === "contents" || display.startsWith("ruby") || context.inMath;
 
   const outer = context;
   if (may) {
@@ -77,7 +140,12 @@ function visit(node, context, out, depth) {
   }
   if (!inline || leaf) {
     const { sight } = context;
-    if (sight.far ? may & MOVE || sight !== outer.sight : !sight.near || (may & PAINT && (leaf || sight.topLayer === node || isPainted(style)))) context = measure(node, may, depth, context);
+    if (
+      sight.far
+        ? may & MOVE || sight !== outer.sight
+        : !sight.near || (may & PAINT && (leaf || sight.topLayer === node || isPainted(style)))
+    )
+      context = measure(node, may, depth, context);
   }
 
   const role = traits & ROLE ? element.getAttribute("role").trim().split(/\s+/)[0].toLowerCase() : "";
@@ -115,7 +183,10 @@ function invitesClicks({ element, role }, { sight }) {
 // A click on a label, or on the box around one and its field, is a click on the field.
 function onlyLabels(element, tag) {
   const label = tag === "label" ? element : element.childElementCount <= 4 ? element.querySelector(":scope > label") : null;
-  return Boolean(label?.control) && (label === element || (element.contains(label.control) && label.textContent.trim() === element.textContent.trim()));
+  return (
+    Boolean(label?.control) &&
+    (label === element || (element.contains(label.control) && label.textContent.trim() === element.textContent.trim()))
+  );
 }
 
 function measure(node, may, depth, context) {
@@ -159,7 +230,8 @@ function visitContent(here, context, out) {
   }
   if (may & PSEUDO) putPseudo(node, "::after", context, out);
   const empty = before === (out.run?.parts.length ?? -out.children.length);
-  if (empty && !context.invisible && !context.inSvg && (here.classes || here.traits & STYLED) && !element.firstElementChild) putDrawing(here, context, out);
+  if (empty && !context.invisible && !context.inSvg && (here.classes || here.traits & STYLED) && !element.firstElementChild)
+    putDrawing(here, context, out);
 }
 
 function visitDeep(root, context, out) {
@@ -181,14 +253,20 @@ function putPseudo(node, which, context, out) {
   if (!pseudo?.text) return;
   const apart = pseudo.style.display !== "inline" || parseFloat(pseudo.style[which === "::before" ? "marginRight" : "marginLeft"]) >= 2;
   out.space ||= apart;
-  putText(pseudo.text, node, { ...enterText(node, pseudo.style, EVERYTHING, true, context), spacing: "collapse", pseudoStyle: pseudo.style }, out);
+  putText(
+    pseudo.text,
+    node,
+    { ...enterText(node, pseudo.style, EVERYTHING, true, context), spacing: "collapse", pseudoStyle: pseudo.style },
+    out,
+  );
   out.space ||= apart;
 }
 
 // An element with nothing in it may still draw an icon or a background picture.
 function putDrawing({ node, style, inline, traits, may }, context, out) {
   if (traits & ARIA && node.hasAttribute("aria-label")) return;
-  const mark = iconOf(node) ?? (!inline && may & PAINT && style.backgroundImage.includes("url(") ? pictureGap(node, LEAST_DECORATION) : null);
+  const mark =
+    iconOf(node) ?? (!inline && may & PAINT && style.backgroundImage.includes("url(") ? pictureGap(node, LEAST_DECORATION) : null);
   if (mark) putMark(mark, node, context, out);
 }
 

@@ -1,6 +1,6 @@
 // Watching the document between captures: when it last changed, and messages that may be gone by the next.
 
-const LIVE = '[role~=alert], [role~=status], [role~=log], [aria-live]:not([aria-live=off]), output';
+const LIVE = "[role~=alert], [role~=status], [role~=log], [aria-live]:not([aria-live=off]), output";
 const NOTICE_CLASS = /toast|snack|notif|alert|flash|banner|error|success|warning/i;
 const QUIET_MS = 100;
 const MAX_MESSAGE = 500;
@@ -42,7 +42,8 @@ const mutations = new MutationObserver((records) => {
       if (record.attributeName === "type" && record.oldValue?.toLowerCase() === "password") secretFields.add(target);
       if (/^(class|style|hidden|open|aria-hidden)$/.test(record.attributeName)) touched.add(target);
     } else if (touched.size < 200) {
-      for (const node of record.type === "childList" ? record.addedNodes : [target]) touched.add(node instanceof Element ? node : node.parentElement);
+      for (const node of record.type === "childList" ? record.addedNodes : [target])
+        touched.add(node instanceof Element ? node : node.parentElement);
     }
     changed = true;
   }
@@ -110,7 +111,8 @@ function messageOf(element) {
 
 // The messages that are still drawn, and so are no news beside the observation.
 function standingMessages() {
-  for (const element of reported) if (!element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) reported.delete(element);
+  for (const element of reported)
+    if (!element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) reported.delete(element);
   return Array.from(reported, (element) => [noticeKeys.get(element), messageOf(element)]);
 }
 

@@ -14,13 +14,15 @@ function make(tag, className, ...children) {
 // The place in the report that the address names, such as {task, state, criterion}.
 const place = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 
-const addressOf = (where) =>
-  `#${new URLSearchParams(Object.entries(where).filter(([, value]) => value || value === 0))}`;
+const addressOf = (where) => `#${new URLSearchParams(Object.entries(where).filter(([, value]) => value || value === 0))}`;
 
 // Text with its quote marked, whatever the case and spacing. Null if the quote is not in it.
 function marked(text, quote) {
   const exact = text.indexOf(quote);
-  const words = quote.trim().split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const words = quote
+    .trim()
+    .split(/\s+/)
+    .map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   const found = exact >= 0 ? { index: exact, 0: quote } : new RegExp(words.join("\\s*"), "i").exec(text);
   if (!found) return null;
   return [text.slice(0, found.index), make("mark", "", found[0]), text.slice(found.index + found[0].length)];

@@ -34,13 +34,7 @@ function stepItem(by) {
   if (link && inTask()) location.replace(link.href);
 }
 
-const KEYS = {
-  "?": () => one("#keys").showModal(),
-  j: () => stepItem(1),
-  k: () => stepItem(-1),
-  t: toggleTheme,
-  c: copyLink,
-};
+const KEYS = { "?": () => one("#keys").showModal(), j: () => stepItem(1), k: () => stepItem(-1), t: toggleTheme, c: copyLink };
 const TABLE_KEYS = { "/": () => one("#search").focus() };
 const TASK_KEYS = {
   ArrowLeft: () => stepState(-1),

@@ -42,8 +42,10 @@ async function route() {
     if (!page) {
       showOverview(listing);
       scrollTo(0, 0);
-      return complain(`The page of “${row.label}” is in ${decodeURIComponent(row.element.dataset.script)}, which cannot be read. `
-        + "Keep this file in its folder, and unpack a zip before opening it.");
+      return complain(
+        `The page of “${row.label}” is in ${decodeURIComponent(row.element.dataset.script)}, which cannot be read. ` +
+          "Keep this file in its folder, and unpack a zip before opening it.",
+      );
     }
     if (!inTask()) overviewScroll = scrollY;
     openPage(row, page);

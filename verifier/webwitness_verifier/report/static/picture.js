@@ -3,15 +3,17 @@
 const percent = (part, whole) => `${(100 * part) / whole}%`;
 
 // A bundle holds each picture once, in the element that the address names.
-const pictureAddress = ({ address }) =>
-  address.startsWith("#") ? document.getElementById(address.slice(1)).textContent : address;
+const pictureAddress = ({ address }) => (address.startsWith("#") ? document.getElementById(address.slice(1)).textContent : address);
 
 const touches = ([x, y, width, height], [left, top, wide, high]) =>
   x < left + wide && y < top + high && x + width > left && y + height > top;
 
 function placed(element, [x, y, width, height], [left, top, wide, high]) {
   Object.assign(element.style, {
-    left: percent(x - left, wide), top: percent(y - top, high), width: percent(width, wide), height: percent(height, high),
+    left: percent(x - left, wide),
+    top: percent(y - top, high),
+    width: percent(width, wide),
+    height: percent(height, high),
   });
   return element;
 }
@@ -49,8 +51,9 @@ function screenshot(picture, spot, state) {
   const image = imageOf(picture, `The screenshot of state ${state}`);
   image.addEventListener("error", () => {
     one(".close-up")?.remove();
-    image.parentElement.replaceWith(make("p", "empty",
-      "The screenshot is no longer where it was. Keep the runs beside the results, or ask for a bundle."));
+    image.parentElement.replaceWith(
+      make("p", "empty", "The screenshot is no longer where it was. Keep the runs beside the results, or ask for a bundle."),
+    );
   });
   return frame("shot", [0, 0, picture.width, picture.height], spot, image);
 }
@@ -75,16 +78,21 @@ function closeUp(picture, spot, room) {
 function sketch(spot) {
   const { area, texts } = spot.sketch;
   const ruler = Object.assign(make("canvas").getContext("2d"), { font: "100px Arial, sans-serif" });
-  return frame("sketch", area, spot, ...texts.map(([box, text]) => {
-    // The layout holds no font sizes, so take the largest at which the text fills its box.
-    const [, , width, height] = box;
-    const fits = (100 * width) / ruler.measureText(text).width;
-    const oneLine = fits > height * 0.6;
-    const size = oneLine ? Math.min(fits, height / 1.05) : Math.min(16, Math.sqrt((fits * height) / 1.3));
-    const element = placed(make("span", oneLine ? "text one-line" : "text", text), box, area);
-    element.style.fontSize = `${(100 * size) / area[2]}cqw`;
-    return element;
-  }));
+  return frame(
+    "sketch",
+    area,
+    spot,
+    ...texts.map(([box, text]) => {
+      // The layout holds no font sizes, so take the largest at which the text fills its box.
+      const [, , width, height] = box;
+      const fits = (100 * width) / ruler.measureText(text).width;
+      const oneLine = fits > height * 0.6;
+      const size = oneLine ? Math.min(fits, height / 1.05) : Math.min(16, Math.sqrt((fits * height) / 1.3));
+      const element = placed(make("span", oneLine ? "text one-line" : "text", text), box, area);
+      element.style.fontSize = `${(100 * size) / area[2]}cqw`;
+      return element;
+    }),
+  );
 }
 
 function pageMap({ box, viewport, page }) {
@@ -97,7 +105,8 @@ function pageMap({ box, viewport, page }) {
   fact.style.top = percent(box[1] + box[3] / 2 - top, area[3]);
   const map = make("div", "map", "page", make("div", "", placed(make("i", "seen"), viewport, area), fact));
   map.role = "img";
-  map.title = map.ariaLabel = `The page is ${page[0]} × ${page[1]} px. The screenshot starts at y = ${viewport[1]}, and the fact lies at y = ${box[1]}.`;
+  map.title =
+    map.ariaLabel = `The page is ${page[0]} × ${page[1]} px. The screenshot starts at y = ${viewport[1]}, and the fact lies at y = ${box[1]}.`;
   return map;
 }
 

@@ -36,9 +36,11 @@ function showTable({ q = "", show = "", sort }, limit = FIRST_ROWS) {
 
   one("#search").value = q;
   one("#show-all").hidden = shown.size === listed.length;
-  one("#shown").textContent = !listed.length ? "No task matches."
-    : shown.size < listed.length ? `The first ${shown.size} of ${listed.length.toLocaleString("en")} tasks.`
-    : `${listed.length.toLocaleString("en")} of ${rows.length.toLocaleString("en")} task${rows.length === 1 ? "" : "s"}.`;
+  one("#shown").textContent = !listed.length
+    ? "No task matches."
+    : shown.size < listed.length
+      ? `The first ${shown.size} of ${listed.length.toLocaleString("en")} tasks.`
+      : `${listed.length.toLocaleString("en")} of ${rows.length.toLocaleString("en")} task${rows.length === 1 ? "" : "s"}.`;
   const filters = all("[data-show]");
   for (const button of filters) button.ariaPressed = button.dataset.show === show;
   const [arm, word = ""] = show.split(":");

@@ -41,9 +41,12 @@ function showPlace(where) {
   const { root, viewer, criteria } = open;
   const criterion = criteria.find((element) => element.dataset.criterion === where.criterion);
   const citations = all(".citation", criterion ?? one(".judged", root));
-  const citation = "citation" in where && (criterion || !where.criterion)
-    ? citations.find((element) => element.dataset.number === where.citation)
-    : criterion && !("state" in where) ? keyCitation(citations) : undefined;
+  const citation =
+    "citation" in where && (criterion || !where.criterion)
+      ? citations.find((element) => element.dataset.number === where.citation)
+      : criterion && !("state" in where)
+        ? keyCitation(citations)
+        : undefined;
   const spot = citation && spotOf(citation);
   const asked = spot?.state ?? ("state" in where ? Number(where.state) : viewer.states.length - 1);
   const known = asked in viewer.states;
@@ -54,7 +57,14 @@ function showPlace(where) {
   answer?.replaceChildren(...((spot?.source === "answer" && spot.quote && marked(answer.textContent, spot.quote)) || [answer.textContent]));
   if (viewer.states.length) {
     viewer.show(known ? asked : viewer.states.length - 1, known ? spot : null, citation?.dataset.by);
-    viewer.markStates(criterion ? citations.map(spotOf).filter(({ source }) => source !== "answer").map(({ state }) => state) : []);
+    viewer.markStates(
+      criterion
+        ? citations
+            .map(spotOf)
+            .filter(({ source }) => source !== "answer")
+            .map(({ state }) => state)
+        : [],
+    );
     viewer.links.forEach((link, state) => (link.href = addressOf({ task: where.task, criterion: criterion && where.criterion, state })));
   }
 
@@ -73,7 +83,10 @@ function showNeighbours(row) {
   const at = among.indexOf(row);
   one("#task-name").textContent = row.label;
   one("#position").textContent = `${at + 1} of ${among.length.toLocaleString("en")}`;
-  for (const [id, other] of [["#previous-task", among[at - 1]], ["#next-task", among[at + 1]]]) {
+  for (const [id, other] of [
+    ["#previous-task", among[at - 1]],
+    ["#next-task", among[at + 1]],
+  ]) {
     if (other) one(id).href = addressOf({ task: other.name });
     else one(id).removeAttribute("href");
   }
