@@ -1,37 +1,6 @@
 """Task lists, stored runs and observations: what the recorder and the verifier share."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from webwitness.exports import lazy_exports
-
-if TYPE_CHECKING:
-    from webwitness.batches.settings import Batch
-    from webwitness.errors import InputError
-    from webwitness.observation.lines import Observation
-    from webwitness.observation.views import changes, viewport_view
-    from webwitness.runs.reading import Run, open_run
-    from webwitness.tasks.task import Task, read_tasks
-
-__all__ = [
-    "Batch",
-    "InputError",
-    "Observation",
-    "Run",
-    "Task",
-    "changes",
-    "open_run",
-    "read_tasks",
-    "viewport_view",
-]
-
-__getattr__ = lazy_exports(
-    __name__,
-    {
-        "batches.settings": ["Batch"],
-        "errors": ["InputError"],
-        "observation.lines": ["Observation"],
-        "runs.reading": ["Run", "open_run"],
-        "tasks.task": ["Task", "read_tasks"],
-        "observation.views": ["changes", "viewport_view"],
-    },
-)
+# The names are in __init__.pyi. Each loads on first use, so that `--help` imports nothing heavy.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,12 +1,6 @@
 """The demo: a small site, three attempts at one task, and their rubric."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from webwitness.exports import lazy_exports
-
-if TYPE_CHECKING:
-    from webwitness.demo.runner import run_demo
-
-__all__ = ["run_demo"]
-
-__getattr__ = lazy_exports(__name__, {"runner": ["run_demo"]})
+# The names are in __init__.pyi. Each loads on first use, so that `--help` imports nothing heavy.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
