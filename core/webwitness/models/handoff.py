@@ -14,7 +14,7 @@ from webwitness.files.schema import load_schema
 from webwitness.models.budget import Budget
 from webwitness.models.errors import InvalidReply, Pending
 from webwitness.models.estimates import estimate_tokens, estimate_usage
-from webwitness.models.messages import Check, Reply, Request, Text, ToolCall
+from webwitness.models.messages import Reply, ReplyValidator, Request, Text, ToolCall
 from webwitness.models.replies import checked, parse, prompt
 from webwitness.models.settings import ModelSettings, Spec
 from webwitness.terminal import print_progress
@@ -41,7 +41,7 @@ class HandoffModel:
             write_file(self._root / "README.md", f"{prompt('handoff.md')}\n".encode())
         self._folders = {path.name.rpartition("-")[2]: path for path in self._root.iterdir() if path.is_dir()}
 
-    async def ask(self, request: Request, check: Check | None = None) -> Reply:
+    async def ask(self, request: Request, check: ReplyValidator | None = None) -> Reply:
         folder = self._folder(request, self._attempt(request, waiting=True))
         if not (folder / "request.md").exists():
             _write_request(folder, request)
@@ -118,7 +118,7 @@ def _write_request(folder: Path, request: Request) -> None:
     write_file(folder / "request.md", ("\n\n".join(sections) + "\n").encode(errors="replace"))
 
 
-def _read_reply(folder: Path, request: Request, check: Check | None) -> Reply:
+def _read_reply(folder: Path, request: Request, check: ReplyValidator | None) -> Reply:
     path, note = folder / "reply.json", folder / "problem.txt"
     if not path.exists():
         note.unlink(missing_ok=True)

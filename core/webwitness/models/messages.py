@@ -121,7 +121,7 @@ class Reply:
     cached: bool = False
 
 
-Check = Callable[[Reply], object]
+ReplyValidator = Callable[[Reply], object]
 
 
 class Model(Protocol):
@@ -129,7 +129,7 @@ class Model(Protocol):
     def name(self) -> str:
         """`provider:model`, or `handoff`. Safe to store: it holds no path, address or key."""
 
-    async def ask(self, request: Request, check: Check | None = None) -> Reply:
+    async def ask(self, request: Request, check: ReplyValidator | None = None) -> Reply:
         """Return a reply that fits the schema and for which `check` raises no `InvalidReply`.
 
         Raises `ModelError`, its subclass `BudgetSpent`, or `Pending`.

@@ -14,7 +14,7 @@ from webwitness.errors import InputError
 from webwitness.files.disk import parse_user_json
 from webwitness.files.schema import validate
 from webwitness.models.errors import InvalidReply
-from webwitness.models.messages import Check, Message, Reply, Request
+from webwitness.models.messages import Message, Reply, ReplyValidator, Request
 from webwitness.models.quoting import quote
 
 # Only wrappers around the whole reply. JSON picked out of prose might be something that the model quoted.
@@ -29,7 +29,7 @@ def prompt(name: str, **values: str) -> str:
     return Template(text).substitute(values).strip()
 
 
-def checked(reply: Reply, request: Request, check: Check | None) -> Reply:
+def checked(reply: Reply, request: Request, check: ReplyValidator | None) -> Reply:
     """Return the reply with its `value`, or raise `InvalidReply`."""
     if not reply.text.strip() and not reply.tool_calls:
         raise InvalidReply("the reply is empty")

@@ -17,7 +17,7 @@ from webwitness.models.cache import Cache
 from webwitness.models.endpoints import Endpoint
 from webwitness.models.errors import BudgetSpent, InvalidReply, ModelError
 from webwitness.models.estimates import estimate_tokens, estimate_usage
-from webwitness.models.messages import Check, Reply, Request
+from webwitness.models.messages import Reply, ReplyValidator, Request
 from webwitness.models.replies import checked, with_correction
 from webwitness.models.settings import ModelSettings, Spec
 from webwitness.models.usage import Usage
@@ -70,7 +70,7 @@ class ServedModel:
         """The address counts, since two local servers may give different models one name."""
         return json_sha256([self.name, self.endpoint.address, self.settings.extra, request.sha256])
 
-    async def ask(self, request: Request, check: Check | None = None) -> Reply:
+    async def ask(self, request: Request, check: ReplyValidator | None = None) -> Reply:
         if self.cache.folder is None:
             return await self._insist(request, check)
         key = self.key(request)
@@ -86,7 +86,7 @@ class ServedModel:
             self.cache.write(key, reply)
             return reply
 
-    async def _insist(self, request: Request, check: Check | None) -> Reply:
+    async def _insist(self, request: Request, check: ReplyValidator | None) -> Reply:
         cap = self.settings.max_output_tokens or request.max_output_tokens
         sending = request = replace(request, max_output_tokens=cap)
         attempts: list[Usage] = []

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from webwitness.errors import InputError
 from webwitness.tasks.readers.ids import id_key, id_text
-from webwitness.tasks.readers.tables import Columns, Row, fold, read_table
+from webwitness.tasks.readers.rows import Columns, ListRow, fold, read_table
 from webwitness.terminal import print_progress
 
 NOT_EXECUTABLE = "not_executable"
@@ -76,7 +76,7 @@ def read_labels(path: Path, column: str | None = None, runs: Collection[str] = (
     return list(labels.values())
 
 
-def _rows(path: Path, column: str | None) -> tuple[Sequence[Row], str]:
+def _rows(path: Path, column: str | None) -> tuple[Sequence[ListRow], str]:
     """The rows, and which of their fields is the label."""
     field = column or "label"
     # A column that was asked for keeps its own name, which says what its values mean.
@@ -119,7 +119,7 @@ def _rows(path: Path, column: str | None) -> tuple[Sequence[Row], str]:
     raise InputError(f"{path}: has no values in a column {field!r}{has}; --column names another")
 
 
-def _run(row: Row, source: str) -> str:
+def _run(row: ListRow, source: str) -> str:
     task_id = id_text(row.values.get("id"), source)
     repeat = re.fullmatch(r"([1-9]\d{0,8})(\.0+)?", str(row.values.get("repeat") or 1).strip())
     if not repeat:

@@ -9,7 +9,7 @@ from webwitness.errors import InputError
 from webwitness.files.disk import write_json
 from webwitness.files.locks import lock_folder
 from webwitness.tasks.readers.ids import id_key
-from webwitness.tasks.readers.tables import Columns, Row, read_table
+from webwitness.tasks.readers.rows import Columns, ListRow, read_table
 from webwitness.tasks.task import folder_name
 from webwitness_verifier.rubrics.foreign import FIELD, from_foreign, is_foreign
 from webwitness_verifier.rubrics.reading import check_required, existing_rubric, read_criteria
@@ -54,7 +54,7 @@ def import_rubrics(source: str | Path, out: str | Path) -> list[NewRubric]:
         return [*(_write(rubric, out) for _, rubric in found.values()), *done]
 
 
-def _rows(source: Path) -> Iterator[tuple[str, Row | InputError]]:
+def _rows(source: Path) -> Iterator[tuple[str, ListRow | InputError]]:
     if not source.is_dir():
         rows = read_table(source, _COLUMNS)
         if any(is_foreign(row.values) for row in rows):

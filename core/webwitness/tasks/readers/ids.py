@@ -8,8 +8,8 @@ from typing import Any
 from webwitness.errors import InputError
 from webwitness.tasks.readers.contents import Content, read_content
 from webwitness.tasks.readers.documents import parse_json_values, parse_yaml
-from webwitness.tasks.readers.grids import Line, delimited_lines, separators, workbook_sheets
-from webwitness.tasks.readers.tables import ID_NAMES, Columns, table_rows
+from webwitness.tasks.readers.rows import ID_NAMES, Columns, table_rows
+from webwitness.tasks.readers.spreadsheets import CellRow, delimited_lines, separators, workbook_sheets
 
 _COLUMNS = Columns({"id": (*ID_NAMES, "ids", "task_ids")}, ["id"], noun="item")
 
@@ -70,7 +70,7 @@ def _flatten(values: list[Any], path: Path) -> list[Any]:
 
 
 def _cells(content: Content, path: Path) -> list[Any]:
-    readings: list[Sequence[Line]] = []
+    readings: list[Sequence[CellRow]] = []
     if content.kind == "workbook":
         readings = [sheet.lines for sheet in workbook_sheets(content.data, path) if sheet.lines] or [[]]
     else:
@@ -89,5 +89,5 @@ def _cells(content: Content, path: Path) -> list[Any]:
     return [cell for line in readings[0] if not _is_comment(line) for cell in line.cells if cell]
 
 
-def _is_comment(line: Line) -> bool:
+def _is_comment(line: CellRow) -> bool:
     return line.cells[0].startswith("#")

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from functools import lru_cache
 
 from webwitness.errors import InputError
-from webwitness.tasks.readers.tables import fold
+from webwitness.tasks.readers.rows import fold
 
 # One slip in six letters, as in `scirpt`. `min_steps` and `transcript` are further off.
 _LIKENESS = 0.83

@@ -15,7 +15,7 @@ from webwitness.tasks.readers.hub import dataset_folder, dataset_rows, is_datase
 from webwitness.tasks.readers.ids import id_text
 from webwitness.tasks.readers.near_misses import hint, safety_field
 from webwitness.tasks.readers.reach import check_pages
-from webwitness.tasks.readers.tables import ID_NAMES, Columns, Row, named_row, table_rows
+from webwitness.tasks.readers.rows import ID_NAMES, Columns, ListRow, named_row, table_rows
 
 _OPTIONAL = ("script", "viewport", "max_steps", "success_selector", "system_prompt")
 _RULES = ("allowed_actions", "allowed_hosts", "secrets", "search_url")
@@ -48,7 +48,7 @@ _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?\n)---[ \t]*\n", re.DOTALL)
 _URL_LINE = re.compile(r"^[ \t*]*(?:start(?:ing)? )?url[* ]*:[* \t]*<?([^\s<>]+)>?[ \t]*$", re.I | re.M)
 
 
-def task_rows(source: str | Path, url: str | None, split: str | None) -> list[tuple[Path | None, Row]]:
+def task_rows(source: str | Path, url: str | None, split: str | None) -> list[tuple[Path | None, ListRow]]:
     """Each row, with the file that it came from. `url` is for the rows that name none."""
     columns = replace(TASK_COLUMNS, required=("id", "instruction")) if url else TASK_COLUMNS
     if is_dataset(source):
@@ -61,16 +61,16 @@ def task_rows(source: str | Path, url: str | None, split: str | None) -> list[tu
         raise InputError(f"{source}: only a dataset has a split; name one as hf:OWNER/NAME")
     path = Path(source)
     if path.is_dir() and (files := tolokaforge.find_tasks(path)):
-        return [(file, Row("the task", tolokaforge.read_task(file, path))) for file in files]
+        return [(file, ListRow("the task", tolokaforge.read_task(file, path))) for file in files]
     content = read_content(path)
     if content.kind == "yaml" and tolokaforge.is_task(content.text, path):
-        return [(path, Row("the task", tolokaforge.read_task(path, path.parent)))]
+        return [(path, ListRow("the task", tolokaforge.read_task(path, path.parent)))]
     if content.kind == "markdown":
         return [(path, _markdown(content.text, path))]
     return [(path, row) for row in table_rows(content, path, columns)]
 
 
-def task_fields(row: Row, source: str, url: str | None = None) -> dict[str, Any]:
+def task_fields(row: ListRow, source: str, url: str | None = None) -> dict[str, Any]:
     """A row as a task's JSON, with the fields that no task can do without."""
     fields = dict(row.values)
     if row.from_cells:
@@ -133,7 +133,7 @@ def _first_app(fields: Mapping[str, Any]) -> Any:
     return apps[name] if isinstance(name, str) and name in apps else next(iter(apps.values()))
 
 
-def _markdown(text: str, path: Path) -> Row:
+def _markdown(text: str, path: Path) -> ListRow:
     """One task: the text is its instruction, and the file's name its id."""
     text = re.sub(r"\r\n?", "\n", text)
     fields: dict[str, Any] = {}
@@ -145,4 +145,4 @@ def _markdown(text: str, path: Path) -> Row:
         fields["description"] = fields.pop("instruction")
     if line := _URL_LINE.search(text):
         fields.setdefault("url", line[1])
-    return Row("the task", {"id": path.stem, **fields, "instruction": text})
+    return ListRow("the task", {"id": path.stem, **fields, "instruction": text})

@@ -10,7 +10,7 @@ from webwitness.errors import InputError
 from webwitness.runs.reading import Status, Step
 from webwitness.tasks.readers.documents import parse_foreign_json
 from webwitness.tasks.readers.ids import id_text
-from webwitness.tasks.readers.tables import named_row
+from webwitness.tasks.readers.rows import named_row
 from webwitness.tasks.readers.task_rows import TASK_COLUMNS
 from webwitness_verifier.formats.importers.dom_text import w8_observation
 from webwitness_verifier.formats.importers.folders import Folders

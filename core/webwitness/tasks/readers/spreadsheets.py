@@ -23,7 +23,7 @@ _ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F)_")
 
 
 @dataclass(frozen=True)
-class Line:
+class CellRow:
     place: str
     """Such as `line 4`, or `sheet 'Tasks', row 4`."""
     cells: tuple[str, ...]
@@ -32,7 +32,7 @@ class Line:
 @dataclass(frozen=True)
 class Sheet:
     name: str
-    lines: tuple[Line, ...]
+    lines: tuple[CellRow, ...]
 
 
 def separators(text: str) -> str:
@@ -41,7 +41,7 @@ def separators(text: str) -> str:
     return named[1] if named and named[1] not in '"\r\n ' else SEPARATORS
 
 
-def delimited_lines(text: str, separator: str, path: Path) -> Iterator[Line]:
+def delimited_lines(text: str, separator: str, path: Path) -> Iterator[CellRow]:
     """The rows that are not empty."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LIST_BYTES))
     text = re.sub(r"\r\n?", "\n", _SEPARATOR_LINE.sub("", text)).rstrip("\x1a")
@@ -60,7 +60,7 @@ def delimited_lines(text: str, separator: str, path: Path) -> Iterator[Line]:
             # Typed by hand, as in `"Dune" tickets`: the quotes belong to the text.
             cells = [_unquote(cell) for cell in _loose_cells(raw.rstrip("\n"), separator)]
         if any(cell.strip() for cell in cells):
-            yield Line(f"line {start + 1}", tuple(_clean(cell) for cell in cells))
+            yield CellRow(f"line {start + 1}", tuple(_clean(cell) for cell in cells))
         start = reader.line_num
 
 
@@ -115,7 +115,7 @@ def _clean(cell: str) -> str:
     return kept[1] if kept else cell
 
 
-def _sheet_lines(sheet: Any, formulas: Any, path: Path) -> Iterator[Line]:
+def _sheet_lines(sheet: Any, formulas: Any, path: Path) -> Iterator[CellRow]:
     # Some writers state a wrong size, which would cut rows off.
     sheet.reset_dimensions()
     formulas.reset_dimensions()
@@ -130,7 +130,7 @@ def _sheet_lines(sheet: Any, formulas: Any, path: Path) -> Iterator[Line]:
             for cell, source in zip(row, written, strict=True)
         )
         if any(cells):
-            yield Line(place, cells)
+            yield CellRow(place, cells)
 
 
 def _never_computed(cell: Any, source: Any) -> bool:

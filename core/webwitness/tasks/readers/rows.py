@@ -12,7 +12,7 @@ from typing import Any
 from webwitness.errors import InputError
 from webwitness.tasks.readers.contents import Content, read_content
 from webwitness.tasks.readers.documents import parse_json_values, parse_yaml
-from webwitness.tasks.readers.grids import Line, delimited_lines, separators, workbook_sheets
+from webwitness.tasks.readers.spreadsheets import CellRow, delimited_lines, separators, workbook_sheets
 from webwitness.terminal import one_line, print_progress
 
 ID_NAMES = ("id", "task_id")
@@ -53,7 +53,7 @@ class Columns:
 
 
 @dataclass(frozen=True)
-class Row:
+class ListRow:
     place: str
     """Such as `line 4` or `task 3`, for messages."""
     values: Mapping[str, Any]
@@ -68,12 +68,12 @@ def fold(name: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
 
 
-def read_table(path: Path, columns: Columns) -> list[Row]:
+def read_table(path: Path, columns: Columns) -> list[ListRow]:
     """Read a file's rows. A table's header must have the required columns; the caller checks the values."""
     return table_rows(read_content(path), path, columns)
 
 
-def table_rows(content: Content, path: Path, columns: Columns) -> list[Row]:
+def table_rows(content: Content, path: Path, columns: Columns) -> list[ListRow]:
     if content.kind == "json":
         values = parse_json_values(content.text, path)
         if len(values) > 1:
@@ -85,16 +85,16 @@ def table_rows(content: Content, path: Path, columns: Columns) -> list[Row]:
     return list(_cell_rows(lines, path, columns))
 
 
-def named_row(value: object, place: str, path: object, columns: Columns) -> Row:
+def named_row(value: object, place: str, path: object, columns: Columns) -> ListRow:
     """An object's fields, under their columns' names."""
     if not isinstance(value, dict):
         raise InputError(f"{path}: {place}: must be an object")
     _refuse_twins(value, f"{path}: {place}", columns)
     found = columns.find(value)
-    return Row(place, {found.get(name, str(name)): item for name, item in value.items()})
+    return ListRow(place, {found.get(name, str(name)): item for name, item in value.items()})
 
 
-def _document_rows(documents: list[Any], path: Path, columns: Columns) -> list[Row]:
+def _document_rows(documents: list[Any], path: Path, columns: Columns) -> list[ListRow]:
     items = [item for document in documents for item in _items(document, path, columns)]
     return [named_row(item, f"{columns.noun} {n}", path, columns) for n, item in enumerate(items, 1)]
 
@@ -127,9 +127,9 @@ def _items(document: Any, path: Path, columns: Columns) -> list[Any]:
     return [document]
 
 
-def _text(content: Content, path: Path, columns: Columns) -> list[Line]:
+def _text(content: Content, path: Path, columns: Columns) -> list[CellRow]:
     """Try each separator: the right one is that with which some line is the header."""
-    seen: list[Line] = []
+    seen: list[CellRow] = []
     headers = []
     failure = None
     for separator in separators(content.text):
@@ -148,7 +148,7 @@ def _text(content: Content, path: Path, columns: Columns) -> list[Line]:
     raise failure if failure and not seen else _no_header(seen, path, columns)
 
 
-def _workbook(content: Content, path: Path, columns: Columns) -> Sequence[Line]:
+def _workbook(content: Content, path: Path, columns: Columns) -> Sequence[CellRow]:
     sheets = workbook_sheets(content.data, path)
     tables = {}
     for sheet in sheets:
@@ -164,7 +164,7 @@ def _workbook(content: Content, path: Path, columns: Columns) -> Sequence[Line]:
     return tables[first]
 
 
-def _no_header(lines: Sequence[Line], path: Path, columns: Columns) -> InputError:
+def _no_header(lines: Sequence[CellRow], path: Path, columns: Columns) -> InputError:
     if not lines:
         return InputError(f"{path}: the file is empty")
     best = min(lines, key=lambda line: len(columns.missing(line.cells)))
@@ -178,7 +178,7 @@ def _no_header(lines: Sequence[Line], path: Path, columns: Columns) -> InputErro
     )
 
 
-def _cell_rows(lines: Sequence[Line], path: Path, columns: Columns) -> Iterator[Row]:
+def _cell_rows(lines: Sequence[CellRow], path: Path, columns: Columns) -> Iterator[ListRow]:
     header, *body = lines
     found = columns.find(header.cells)
     # A spreadsheet's `Start Date` is the `start_date` of the same list in JSON.
@@ -206,10 +206,10 @@ def _cell_rows(lines: Sequence[Line], path: Path, columns: Columns) -> Iterator[
             if cell and name:
                 values[name] = cell
         if values:
-            yield Row(line.place, values, from_cells=True)
+            yield ListRow(line.place, values, from_cells=True)
 
 
-def _is_decoration(line: Line, header: Line, id_first: bool) -> bool:
+def _is_decoration(line: CellRow, header: CellRow, id_first: bool) -> bool:
     """A comment, a rule, or the header again where two files were joined."""
     first, *others = line.cells
     # In a full row, only an id cannot begin with `# `: an instruction may open with a heading.
