@@ -1,5 +1,6 @@
 """Printing: data to stdout, progress and errors to stderr, and outside text as nothing but text."""
 
+import logging
 import re
 import sys
 from typing import TYPE_CHECKING
@@ -28,8 +29,22 @@ def console(stderr: bool = False) -> "Console":
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
 
 
+def _safe(message: object) -> str:
+    return one_line(Secrets().redact(str(message)))
+
+
+def _make_safe(record: logging.LogRecord) -> bool:
+    record.msg, record.args = _safe(record.getMessage()), None
+    return True
+
+
+log = logging.getLogger("webwitness")
+"""For the notes and warnings of library code. Whoever handles them gets one line, without secrets."""
+log.addFilter(_make_safe)
+
+
 def print_progress(message: object) -> None:
-    click.echo(one_line(Secrets().redact(str(message))), err=True)
+    click.echo(_safe(message), err=True)
 
 
 def print_error(message: object) -> None:

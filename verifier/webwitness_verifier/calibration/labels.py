@@ -8,7 +8,7 @@ from pathlib import Path
 from webwitness.errors import InputError
 from webwitness.tasks.readers.ids import id_key, id_text
 from webwitness.tasks.readers.rows import Columns, ListRow, fold, read_table
-from webwitness.terminal import print_progress
+from webwitness.terminal import log
 
 NOT_EXECUTABLE = "not_executable"
 UNLABELLED = "unlabelled"
@@ -56,7 +56,7 @@ def read_labels(path: Path, column: str | None = None, runs: Collection[str] = (
     for row in rows:
         source, run = f"{path}: {row.place}", _run(row, f"{path}: {row.place}")
         if fold(run) in _SUMS and id_key(run) not in runs:
-            print_progress(f"Note: {source}: left out the row {run!r}, which is a sum and no task")
+            log.warning(f"Note: {source}: left out the row {run!r}, which is a sum and no task")
             continue
         criterion = row.values.get("criterion")
         label = Label(
@@ -108,9 +108,7 @@ def _rows(path: Path, column: str | None) -> tuple[Sequence[ListRow], str]:
             if name in others or all(_word(row.values.get(name)) in (*_MEANINGS, "", "2") for row in rows)
         ]
         if len(others) == 1:
-            print_progress(
-                f"Note: {path}: read the labels from {others[0]!r}, the only column that holds any"
-            )
+            log.warning(f"Note: {path}: read the labels from {others[0]!r}, the only column that holds any")
             return rows, others[0]
     if others:
         cause = f"has no column {column!r}" if column else "has several columns that may be the labels"

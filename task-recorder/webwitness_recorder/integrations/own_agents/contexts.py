@@ -1,7 +1,5 @@
 """The context managers around someone else's page or browser."""
 
-import asyncio
-import threading
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Iterator, Mapping
 from contextlib import (
     AsyncExitStack,
@@ -16,6 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from anyio.from_thread import start_blocking_portal
 from playwright.async_api import Browser, Page
 
 from webwitness.errors import InputError
@@ -179,15 +178,8 @@ async def own_run(source: Page | str, settings: OwnSettings, tab: str | None = N
 @contextmanager
 def _loop_in_thread() -> Iterator[_Wait]:
     """It runs between the steps too: a connection that nobody reads would hold up the browser's new tabs."""
-    loop = asyncio.new_event_loop()
-    thread = threading.Thread(target=loop.run_forever, daemon=True)
-    thread.start()
-    try:
-        yield lambda work: asyncio.run_coroutine_threadsafe(work, loop).result()
-    finally:
-        loop.call_soon_threadsafe(loop.stop)
-        thread.join()
-        loop.close()
+    with start_blocking_portal() as portal:
+        yield lambda work: portal.call(lambda: work)
 
 
 def _as_task(task: OwnTask) -> Task:

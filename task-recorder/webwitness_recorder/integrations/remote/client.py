@@ -4,13 +4,12 @@ The published SDK refuses a reply that names a model newer than itself, after th
 for. So the calls are made here, and the tests check them against the SDK.
 """
 
-import asyncio
 from collections.abc import Mapping
-from itertools import count
 from typing import Any
 
 import httpx2
 import orjson
+from tenacity import AsyncRetrying, RetryCallState, wait_exponential
 
 from webwitness.batches.jobs import BatchError
 from webwitness.errors import InputError
@@ -22,6 +21,8 @@ KEY_VARIABLE = "BROWSER_USE_API_KEY"
 _TRIES = 7
 # An account runs only so many sessions at once, and one must end before the next is let in.
 _TRIES_FOR_A_PLACE = 30
+_TRIES_TO_CONNECT = 3
+_UNSENT = (httpx2.ConnectError, httpx2.ConnectTimeout)
 _FIRST_PAUSE = 1.0
 _MAX_PAUSE = 60.0
 _MAX_SCREENSHOT_BYTES = 64 * 2**20
@@ -111,27 +112,39 @@ class Client:
         return value
 
     async def _send(self, method: str, path: str, options: Mapping[str, Any]) -> httpx2.Response:
-        """A POST is sent again only if it surely did nothing: a second session would be paid for twice."""
         headers = {"X-Browser-Use-API-Key": self._key}
-        for attempt in count(1):
-            pause = _FIRST_PAUSE * 2 ** (attempt - 1)
-            try:
-                response = await self._http.request(method, self._base_url + path, headers=headers, **options)
-            except httpx2.HTTPError as error:
-                unsent = isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout)
-                message = f"{self._base_url} did not answer: {str(error) or type(error).__name__}"
-                if method == "POST" and unsent and attempt >= 3:
-                    raise BatchError(message) from None
-                if attempt >= _TRIES or not (unsent or method == "GET"):
-                    raise ServiceError(message) from None
-            else:
-                busy = response.status_code == 429 or (method == "GET" and response.status_code >= 500)
-                if not busy or attempt >= (_TRIES_FOR_A_PLACE if method == "POST" else _TRIES):
-                    break
-                asked = response.headers.get("Retry-After", "")
-                pause = int(asked) if asked.isdecimal() else pause
-            await asyncio.sleep(min(pause, _MAX_PAUSE))
-        return response
+        retrying = AsyncRetrying(
+            retry=lambda state: state.attempt_number < _tries(method, state), wait=_pause
+        )
+        try:
+            return await retrying(
+                self._http.request, method, self._base_url + path, headers=headers, **options
+            )
+        except httpx2.HTTPError as error:
+            message = f"{self._base_url} did not answer: {str(error) or type(error).__name__}"
+            unreachable = method == "POST" and isinstance(error, _UNSENT)
+            raise (BatchError if unreachable else ServiceError)(message) from None
+
+
+def _outcome(state: RetryCallState) -> object:
+    return state.outcome and (state.outcome.exception() or state.outcome.result())
+
+
+def _tries(method: str, state: RetryCallState) -> int:
+    """A POST is sent again only if it surely did nothing: a second session would be paid for twice."""
+    outcome = _outcome(state)
+    status = outcome.status_code if isinstance(outcome, httpx2.Response) else 0
+    if method == "GET":
+        return _TRIES if status == 429 or status >= 500 or isinstance(outcome, httpx2.HTTPError) else 1
+    if isinstance(outcome, _UNSENT):
+        return _TRIES_TO_CONNECT
+    return _TRIES_FOR_A_PLACE if status == 429 else 1
+
+
+def _pause(state: RetryCallState) -> float:
+    outcome = _outcome(state)
+    asked = outcome.headers.get("Retry-After", "") if isinstance(outcome, httpx2.Response) else ""
+    return min(int(asked) if asked.isdecimal() else wait_exponential(_FIRST_PAUSE)(state), _MAX_PAUSE)
 
 
 def _detail(response: httpx2.Response, key: str) -> str:
