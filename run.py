@@ -2,10 +2,11 @@
 
 python3 run.py demo     record and verify the demo
 python3 run.py test     run the tests
-python3 run.py lint     run ruff, mypy and the check of the import arrows
+python3 run.py lint     check the format, the types and the import arrows, of Python and JavaScript
+python3 run.py format   format Python and JavaScript
 
-Further arguments go to `webwitness demo` or to pytest. Packages go into .venv, and uv, if there is none, into
-.tools. The system's Python is not changed.
+Further arguments go to `webwitness demo` or to pytest. Packages go into .venv and node_modules, and uv, if
+there is none, into .tools. The system's Python is not changed. `lint` and `format` also need Node.js.
 """
 
 import os
@@ -20,7 +21,10 @@ JOBS = {
     "demo": ["webwitness setup", "webwitness demo"],
     "test": ["webwitness setup", "pytest --numprocesses auto --maxprocesses 4 --dist loadfile"],
     "lint": ["ruff check", "ruff format --check", "mypy", "lint-imports"],
+    "format": ["ruff check --select I --fix", "ruff format"],
 }
+# These jobs go on to the script of the same name in package.json.
+WITH_JAVASCRIPT = ("lint", "format")
 
 
 def main() -> int:
@@ -29,6 +33,7 @@ def main() -> int:
     if len(sys.argv) < 2 or sys.argv[1] not in JOBS:
         print(__doc__, file=sys.stderr)
         return 0 if sys.argv[1:] in (["-h"], ["--help"]) else 2
+    javascript = npm_commands(sys.argv[1]) if sys.argv[1] in WITH_JAVASCRIPT else []
     uv = find_uv() or install_uv()
     commands = [[uv, "run", "--no-sync", *line.split()] for line in JOBS[sys.argv[1]]]
     commands[-1] += sys.argv[2:]
@@ -38,10 +43,17 @@ def main() -> int:
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
     # The demo needs none of the tests' packages, which include Ray and BrowserGym.
     groups = ["--no-dev", "--inexact"] if sys.argv[1] == "demo" else []
-    for command in ([uv, "sync", "--frozen", *groups], *commands):
+    for command in ([uv, "sync", "--frozen", *groups], *commands, *javascript):
         if code := subprocess.call(command, cwd=ROOT, env=environment):
             return code
     return 0
+
+
+def npm_commands(job: str) -> "list[list[str]]":
+    npm = shutil.which("npm")
+    if not npm or not succeeds(npm, "--version"):
+        sys.exit(f"`run.py {job}` needs Node.js and npm for the JavaScript. See https://nodejs.org/.")
+    return [[npm, "ci", "--include=dev", "--no-audit", "--no-fund"], [npm, "run", "--silent", job]]
 
 
 def find_uv() -> "str | None":

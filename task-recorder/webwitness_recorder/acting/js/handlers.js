@@ -55,6 +55,7 @@ function tellHandlers(channel, listenersOf) {
     }
   }
 
+  /** @type {any[]} */
   const roots = [document];
   for (const root of roots) {
     for (const element of [root, ...root.querySelectorAll("*")]) {

@@ -12,7 +12,7 @@ const rounded = (...numbers) => numbers.map((number) => Math.round(number * 10) 
 const hasPaint = (colour) => colour && !/^(none|transparent|rgba\(.*, 0\))$/.test(colour);
 
 function listen(channel) {
-  const heard = (webwitness.heard = { channel, handlers: new Map() });
+  const heard = (webwitness.heard = { channel, handlers: new Map(), listener: null });
   heard.listener = (event) => {
     const [by, ...on] = event.detail.split(" ");
     const before = heard.handlers.get(event.composedPath()[0]);
@@ -90,10 +90,10 @@ function describe(element, handler, control, holder) {
   const draggable =
     element.matches(DRAGGABLE) || (/^(move|grab)$/.test(style.cursor) && getComputedStyle(parentOf(element)).cursor !== style.cursor);
   const room = [
-    [true, "down", "up", "scrollTop", "Height"],
-    [false, "right", "left", "scrollLeft", "Width"],
-  ].flatMap(([vertical, on, back, place, size]) => {
-    if (!scrolls(element, vertical)) return [];
+    ["y", "down", "up", "scrollTop", "Height"],
+    ["x", "right", "left", "scrollLeft", "Width"],
+  ].flatMap(([axis, on, back, place, size]) => {
+    if (!scrolls(element, axis === "y")) return [];
     return [element[place] >= 1 && back, element[`scroll${size}`] - element[`client${size}`] - element[place] >= 1 && on].filter(Boolean);
   });
   if (frameKey(element) !== null) kind = "frame";

@@ -1,6 +1,7 @@
 // Selecting text, in a field or across the text nodes of an element.
 
 // Lines wrap and paragraphs end wherever they like, so spacing never has to match.
+/** @returns {any} */
 function placeOf(whole, part, occurrence) {
   if (part === null) return /\S/.test(whole) ? [whole.search(/\S/), whole.trimEnd().length] : { error: "has no text" };
   const words = part
@@ -27,6 +28,7 @@ function selectInField(field, part, occurrence) {
 function selectText(element, part, occurrence) {
   if (isSecret(element)) return { error: "holds a secret, which cannot be selected", kind: "forbidden" };
   if (element.matches("input, textarea")) return selectInField(element, part, occurrence);
+  /** @type {any[]} */
   const nodes = [];
   const walker = document.createTreeWalker(shadowOf(element) ?? element, NodeFilter.SHOW_TEXT);
   for (const range = new Range(); walker.nextNode();) {

@@ -1,6 +1,6 @@
 // How this document arrived. Chromium's own error page keeps the address and the status too.
 () => {
-  const entry = performance.getEntriesByType("navigation")[0];
+  const entry = /** @type {PerformanceNavigationTiming} */ (performance.getEntriesByType("navigation")[0]);
   const challenge = /captcha|turnstile|challenges\.cloudflare|arkoselabs|_Incapsula_|challenge-(form|stage|running)/i;
   // A badge in a corner asks nothing of the visitor.
   const widget = [...document.querySelectorAll("iframe, div, form")].some(

@@ -217,7 +217,9 @@ function prependMark(block, mark, context) {
 // Plain text with something more in its attributes, or raised or lowered.
 class Note {
   constructor(kind) {
-    Object.assign(this, { kind, name: "", flags: "", details: "", title: "", content: null });
+    this.kind = kind;
+    this.name = this.flags = this.details = this.title = "";
+    this.content = null;
   }
 
   toString() {

@@ -40,7 +40,7 @@ class Paper {
   fixed = [];
 
   constructor(outer) {
-    const schemes = `${getComputedStyle(document.documentElement).colorScheme} ${document.querySelector("meta[name=color-scheme]")?.content}`;
+    const schemes = `${getComputedStyle(document.documentElement).colorScheme} ${document.querySelector("meta[name=color-scheme]")?.getAttribute("content")}`;
     const dark = schemes.includes("dark") && (!schemes.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches);
     this.blank = dark ? [18, 18, 18, 1] : WHITE;
     // A frame shows its parent's page through.

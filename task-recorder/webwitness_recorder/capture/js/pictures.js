@@ -17,6 +17,7 @@ class Icon {
     this.colour = colour;
     this.telling = TELLING_ICON.test(name);
     this.run = null;
+    this.spaced = false;
   }
 
   toString() {

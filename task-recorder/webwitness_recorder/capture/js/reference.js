@@ -31,11 +31,18 @@ function reference({ outer, origin, first }) {
 
 class Reference {
   constructor(outer, origin, first) {
-    Object.assign(this, { origin, first, html: [], drawn: [], frames: [], covers: new Covers(outer), generated: new Generated() });
+    this.origin = origin;
+    this.first = first;
+    this.html = [];
+    this.drawn = [];
+    this.frames = [];
+    this.covers = new Covers(outer);
+    this.generated = new Generated();
     this.styles = new StyleIndex(document.getElementsByTagName("*").length);
   }
 
   walk(root, sight) {
+    /** @type {(string | Function | [any, any])[]} */
     const stack = [[root, { sight, shown: true, visible: true, struck: false, inShadow: false, depth: 0, parent: null }]];
     while (stack.length) {
       const entry = stack.pop();

@@ -43,7 +43,9 @@ function codeBoxes(field) {
 function isCardNumber(value) {
   const digits = value.length < 30 ? value.replace(/[ -]/g, "") : "";
   if (!/^([2-6]\d{15}|3[47]\d{13})$/.test(digits)) return false;
-  const luhn = [...digits].reverse().map((digit, place) => (place % 2 ? (digit * 2) % 9 || (digit > 0) * 9 : +digit));
+  const luhn = Array.from(digits, Number)
+    .reverse()
+    .map((digit, place) => (place % 2 ? (digit * 2) % 9 || (digit && 9) : digit));
   return luhn.reduce((sum, digit) => sum + digit) % 10 === 0;
 }
 

@@ -85,7 +85,7 @@ function enterSight(element, style, may, inline, sight) {
 // Past reading, as a spoiler or the text behind a paywall is.
 function isBlurred(style) {
   const radius = /blur\(([\d.]+)px/.exec(style.filter)?.[1];
-  return Boolean(radius) && radius >= parseFloat(style.fontSize) / 4;
+  return Boolean(radius) && Number(radius) >= parseFloat(style.fontSize) / 4;
 }
 
 // Scaled to nothing, as a closed menu often is.

@@ -9,7 +9,7 @@ const BUILT_IN = new Map([
     "header i kbd li main nav ol p samp section small span strong tbody td th thead time tr tt u ul var"
   )
     .split(" ")
-    .map((tag) => [tag, 0]),
+    .map((tag) => /** @type {const} */ ([tag, 0])),
   ["a", INK],
   ["label", CURSOR],
   ["pre", SPACING],
@@ -37,7 +37,8 @@ class StyleIndex {
     } catch {
       this.complete = false; // A selector that only a style sheet may use.
     }
-    for (const animation of document.getAnimations()) this.byElement.set(animation.effect?.target, EVERYTHING);
+    for (const animation of document.getAnimations())
+      this.byElement.set(/** @type {KeyframeEffect} */ (animation.effect)?.target, EVERYTHING);
   }
 
   addSheet(sheet) {

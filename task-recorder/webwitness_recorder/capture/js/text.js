@@ -81,7 +81,7 @@ function putWords(data, node, offset, context, out) {
     out.space = true;
     if (!out.run && context.spacing === "preserve") out.indent = out.indent + /^[ \t]*/.exec(data)[0].replaceAll("\t", "    ");
   }
-  if (leading || trailing) text = text.slice(+leading, text.length - trailing);
+  if (leading || trailing) text = text.slice(+leading, text.length - +trailing);
   if (!text) return;
   const isNode = nodeTypeOf(node) !== ELEMENT_NODE;
   if (context.unusual) {

@@ -120,7 +120,7 @@ function isAnimating() {
   return document.getAnimations().some((animation) => {
     if (animation.playState !== "running" || animation.timeline !== document.timeline) return false;
     // A spinner never ends, and a slow animation is a countdown or decoration.
-    return animation.effect.getComputedTiming().endTime <= 1000;
+    return Number(animation.effect.getComputedTiming().endTime) <= 1000;
   });
 }
 

@@ -2,6 +2,7 @@
 // All of it stays in this isolated world, where the page can neither see nor change it.
 
 // A global is looked up among the window's frames and named elements first.
+// @ts-expect-error The checker takes the joined scope for the global one, where these names exist.
 const { getComputedStyle, Element, HTMLElement, HTMLFormElement, SVGElement, Text } = window;
 
 const ids = new WeakMap();
@@ -80,6 +81,7 @@ function askPage(target, question) {
 }
 
 // Text drawn on a canvas, as [text, x, y, width, height] in the canvas's own pixels.
+/** @returns {any[][]} */
 function canvasTexts(canvas) {
   const answer = askPage(canvas, "webwitness-canvas");
   if (typeof answer !== "string") return [];

@@ -22,7 +22,7 @@ async function copyLink() {
 }
 
 function stepState(by) {
-  const link = open.viewer.links[open.viewer.state + by];
+  const link = opened.viewer.links[opened.viewer.state + by];
   if (link) location.replace(link.href);
 }
 
@@ -42,13 +42,13 @@ const TASK_KEYS = {
   Escape: () => one("#home").click(),
   n: () => one("#next-task").click(),
   p: () => one("#previous-task").click(),
-  z: () => open.viewer.enlarge(),
+  z: () => opened.viewer.enlarge(),
 };
 
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || one("dialog[open]")) return;
   const typing = { Enter: () => stepItem(1), ArrowDown: () => stepItem(1) };
-  const keys = event.target.matches("input") ? typing : { ...KEYS, ...(inTask() ? TASK_KEYS : TABLE_KEYS) };
+  const keys = /** @type {Element} */ (event.target).matches("input") ? typing : { ...KEYS, ...(inTask() ? TASK_KEYS : TABLE_KEYS) };
   if (!Object.hasOwn(keys, event.key)) return;
   event.preventDefault();
   keys[event.key]();

@@ -16,7 +16,7 @@ function switchTo(row) {
 }
 
 function showOverview(where) {
-  const left = inTask() && open.row;
+  const left = inTask() && opened.row;
   switchTo(null);
   showTable(where);
   if (left) {
@@ -35,8 +35,8 @@ async function route() {
   complain(where.task && !row ? `This report has no task “${where.task}”.` : null);
   if (!row) return showOverview(where);
 
-  const arriving = !inTask() || open.row !== row;
-  if (open?.row !== row) {
+  const arriving = !inTask() || opened.row !== row;
+  if (opened?.row !== row) {
     const page = await loadPage(row);
     if (location.hash !== address) return;
     if (!page) {
@@ -58,7 +58,7 @@ async function route() {
     scrollTo(0, 0);
     one("#task h1").focus({ preventScroll: true });
     // Coming through a filter, start at the criterion that passed it.
-    const passed = open.criteria.find(({ dataset }) => listing.show && dataset.tags.split(" ").includes(listing.show));
+    const passed = opened.criteria.find(({ dataset }) => listing.show && dataset.tags.split(" ").includes(listing.show));
     if (passed && Object.keys(where).length === 1) where.criterion = passed.dataset.criterion;
   }
   const lacking = showPlace(where);
@@ -68,6 +68,6 @@ async function route() {
 history.scrollRestoration = "manual";
 addEventListener("hashchange", route);
 // A link to the present address changes nothing, yet the reader may have scrolled away from its target.
-addEventListener("click", ({ target }) => target.closest("a")?.href === location.href && route());
+addEventListener("click", ({ target }) => /** @type {Element} */ (target).closest("a")?.href === location.href && route());
 showTable({});
 route();

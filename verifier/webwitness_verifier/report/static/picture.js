@@ -5,9 +5,11 @@ const percent = (part, whole) => `${(100 * part) / whole}%`;
 // A bundle holds each picture once, in the element that the address names.
 const pictureAddress = ({ address }) => (address.startsWith("#") ? document.getElementById(address.slice(1)).textContent : address);
 
+/** @type {(box: number[], other: number[]) => boolean} */
 const touches = ([x, y, width, height], [left, top, wide, high]) =>
   x < left + wide && y < top + high && x + width > left && y + height > top;
 
+/** @type {(element: any, box: number[], area: number[]) => any} */
 function placed(element, [x, y, width, height], [left, top, wide, high]) {
   Object.assign(element.style, {
     left: percent(x - left, wide),

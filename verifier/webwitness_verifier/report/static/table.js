@@ -25,7 +25,7 @@ function sorted(sort = "task") {
   return rows.toSorted((first, second) => sign * (value(first) - value(second)));
 }
 
-function showTable({ q = "", show = "", sort }, limit = FIRST_ROWS) {
+function showTable({ q = "", show = "", sort = undefined }, limit = FIRST_ROWS) {
   const words = fold(q).split(/\s+/).filter(Boolean);
   const ordered = sorted(sort);
   if (sort !== listing.sort) one("#tasks tbody").append(...ordered.map((row) => row.element));

@@ -1,6 +1,6 @@
 // A task's page: loading it, and showing the state, criterion and citation that the address names.
 
-let open = null;
+let opened = null;
 
 async function loadPage({ name, element }) {
   const held = all("template[data-task]").find((template) => template.dataset.task === name);
@@ -20,7 +20,7 @@ async function loadPage({ name, element }) {
 function openPage(row, page) {
   const root = one("#task");
   root.replaceChildren(page);
-  open = { row, root, viewer: new Viewer(one(".viewer", root)), criteria: all(".criterion", root) };
+  opened = { row, root, viewer: new Viewer(one(".viewer", root)), criteria: all(".criterion", root) };
   one(".cited button", root)?.addEventListener("click", () => {
     const citation = one(".citation[aria-current]", root);
     citation.scrollIntoView({ block: "center" });
@@ -38,7 +38,7 @@ function keyCitation(citations) {
 
 // Returns what the address names and the task lacks, if anything.
 function showPlace(where) {
-  const { root, viewer, criteria } = open;
+  const { root, viewer, criteria } = opened;
   const criterion = criteria.find((element) => element.dataset.criterion === where.criterion);
   const citations = all(".citation", criterion ?? one(".judged", root));
   const citation =
@@ -83,10 +83,7 @@ function showNeighbours(row) {
   const at = among.indexOf(row);
   one("#task-name").textContent = row.label;
   one("#position").textContent = `${at + 1} of ${among.length.toLocaleString("en")}`;
-  for (const [id, other] of [
-    ["#previous-task", among[at - 1]],
-    ["#next-task", among[at + 1]],
-  ]) {
+  for (const [id, other] of Object.entries({ "#previous-task": among[at - 1], "#next-task": among[at + 1] })) {
     if (other) one(id).href = addressOf({ task: other.name });
     else one(id).removeAttribute("href");
   }

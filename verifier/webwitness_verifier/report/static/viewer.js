@@ -22,7 +22,11 @@ function explanation(spot, by) {
 
 class Viewer {
   constructor(root) {
-    Object.assign(this, { root, state: null, spot: null }, JSON.parse(one("script", root).textContent));
+    const { states, texts } = JSON.parse(one("script", root).textContent);
+    this.root = root;
+    this.states = states;
+    this.texts = texts;
+    this.state = this.spot = null;
     this.links = all(".timeline a", root);
     this.links.forEach((link, index) => {
       const { picture } = this.states[index];
