@@ -32,7 +32,7 @@ OUR_MODULES = r"webwitness(?!_recorder\.agentlab)"
 PRODUCT_PAGES = [page for page in PAGES if page.name != "benchmark.md"]
 FOREIGN_OPTIONS = {"--enable-auto-tool-choice", "--tool-call-parser", "--remote-debugging-port", "--extra"}
 # Other software's names, and ours that the code puts together from parts.
-UNSPELT_NAMES = r"WA_\w+|MINIWOB_URL|ExpArgs|aria_snapshot|(OPENAI|ANTHROPIC)_API_KEY|ARM_\w+|error_there"
+UNSPELT_NAMES = r"HTTPS_PROXY|allowed_host|WA_\w+|MINIWOB_URL|ExpArgs|aria_snapshot|(OPENAI|ANTHROPIC)_API_KEY|ARM_\w+|error_there"
 
 
 def each(pages):
@@ -169,7 +169,7 @@ def check_json(value, folder):
 
 @each(PAGES)
 def test_the_product_reads_every_json_example(page, tmp_path, monkeypatch):
-    monkeypatch.setenv("SHOP_PASSWORD", "not-a-real-one")
+    monkeypatch.setenv("WEBWITNESS_SECRET_SHOP", "not-a-real-one")
     (tmp_path / "fares.html").touch()
     for block in blocks(page):
         if block.language == "json":

@@ -72,7 +72,7 @@ def test_a_saved_login_reaches_the_site_and_no_file(command, task_list, site, ru
     command(task_list(a={"url": site.url}), "--storage-state", tmp_path / "login.json")
 
     text = open_run(runs / "a").observation(0).text
-    assert "sid=•••••••••••" in text and "language=norwegian" in text and "Anna Berg" in text
+    assert "sid=••••••••" in text and "language=norwegian" in text and "Anna Berg" in text
     assert not any(secret in stored_bytes(runs) for secret in (b"zebra", b"walrus", b"login.json"))
 
 

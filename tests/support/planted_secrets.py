@@ -36,6 +36,8 @@ _ECHOES = (
     "<input size=30 value='{whole}'>",
     "<p title='{whole}'><a href='/y?t={base64}'>again</a> {base64}</p>",
     "<p><select><option>{whole}</select></p>",
+    "<p><select size=2><option>{whole}</select></p>",
+    "<p><img src=/none alt='{whole}'></p>",
 )
 _FORM = """<title>Sign in</title><body style="font: 20px sans-serif"><form method=post action=/in>
 <input type=password aria-label=Word id=Word> <input name=cardnumber id=Card aria-label=Pay>

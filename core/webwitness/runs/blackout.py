@@ -23,6 +23,9 @@ _ATTRIBUTE = re.compile(r' (?!n=|ww-|from=|type=|role=)[a-z-]+="([^"]+)"')
 _NUMBER = re.compile(r' n="(\d+)"')
 _FILLED_FIELD = re.compile(r' n="(\d+)"[^<>]* ww-masked=""')
 _UNREAD_FRAME = re.compile(r' n="(\d+)"[^<>]* ww-failed="(?!it failed to load)')
+# These draw text that has no box of its own: their options, and their `alt` if they fail to load.
+_LIST_BOX = re.compile(r'<select(?=[^>]* (?:size|multiple)=)[^>]* n="(\d+)"')
+_PICTURE = re.compile(r'<(?:img|input)[^>]* n="(\d+)"')
 _UNSEEN = ("hidden", "not_drawn")
 
 
@@ -73,11 +76,19 @@ def _hide_in_reference(
                 pieces.update(texts[index][start:end] for start, end in spans)
             if number := _NUMBER.search(node[1]):
                 areas += _hide_words(boxes[int(number[1])], spans, is_node=' from="' not in node[1])
+            elif reference.rfind("<select", 0, node.start()) > reference.rfind("</select>", 0, node.start()):
+                areas += _drawn_by(
+                    _LIST_BOX.match(reference, reference.rfind("<select", 0, node.start())), boxes
+                )
     attributes = list(_ATTRIBUTE.finditer(reference))
     values = [match for match in attributes if match[0].startswith(" value=")]
     for group in (attributes, values):
         for index, spans in secrets.spans_across([match[1] for match in group]).items():
             changes[group[index].span(1)] = masked(group[index][1], spans)
+            if group[index][0].startswith(" alt="):
+                areas += _drawn_by(
+                    _PICTURE.match(reference, reference.rfind("<", 0, group[index].start())), boxes
+                )
     parts: list[str] = []
     position = 0
     for (start, end), text in sorted(changes.items()):
@@ -116,6 +127,10 @@ def paint(png: bytes, areas: Iterable[Area]) -> bytes:
         ImageDraw.Draw(painted).rectangle(corners, fill="black")
     painted.save(result := io.BytesIO(), "PNG", compress_level=1)
     return result.getvalue()
+
+
+def _drawn_by(tag: re.Match[str] | None, boxes: list[Any]) -> list[Area]:
+    return [boxes[int(tag[1])][:4]] if tag and boxes[int(tag[1])][4] not in _UNSEEN else []
 
 
 def _hide_words(box: list[Any], spans: list[Span], *, is_node: bool) -> list[Area]:

@@ -160,7 +160,8 @@ class RunWriter:
 
     def _meet(self, tokens: Iterable[str]) -> None:
         # A site may hand out new ones in every state, so earlier files are gone through once, at the end.
-        self._tokens_are_late |= self.secrets.meet(tokens) and bool(self._files)
+        unnamed = (token for token in tokens if token not in self.task.instruction)
+        self._tokens_are_late |= self.secrets.meet(unnamed) and bool(self._files)
 
     def _hide_again(self) -> None:
         self._tokens_are_late = False

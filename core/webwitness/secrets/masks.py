@@ -21,7 +21,7 @@ MIN_LENGTH = 3
 Span = tuple[int, int]
 
 _GRAM = 8
-_LONG_WORD = re.compile(rf"[a-z0-9]{{{_GRAM},}}")
+_LONG_WORD = re.compile(rf"[A-Za-z0-9]{{{_GRAM},}}")
 # What a page puts between the parts of a code or a card number, and the observation between cells.
 _GAP = r"[\s|\u00ad\u200b-\u200d-]{0,8}"
 # A letter of a script that puts spaces between words.
@@ -45,6 +45,7 @@ class Secrets:
 
     def add(self, secrets: Iterable[str]) -> bool:
         """Return whether any is new."""
+        assert not isinstance(secrets, str), "its characters would be taken for the secrets"
         new = {text for text in map(str.strip, secrets) if len(text.strip(MASK + "*")) >= MIN_LENGTH}
         new -= self.given
         self.given |= new
@@ -95,13 +96,17 @@ class Secrets:
         return value
 
     def _known(self, text: str) -> Iterator[Span]:
-        sought = self.given | self._tokens.get("", set())
-        if self._tokens:
-            words = set(_LONG_WORD.findall(text.lower()))
-            grams = {word[at : at + _GRAM] for word in words for at in range(len(word) - _GRAM + 1)}
-            sought = sought.union(*(self._tokens[gram] for gram in grams & self._tokens.keys()))
-        for secret in sought:
+        for secret in self.given | self._tokens.get("", set()):
             yield from secret_spans(secret, text)
+        # Those in addresses are masked by their shape, and a page may have thousands.
+        shaped = {start for span in address_spans(text) for start in range(*span)} if self._tokens else ()
+        for word in _LONG_WORD.finditer(text) if self._tokens else ():
+            folded = "" if word.end() - 1 in shaped else word[0].lower()
+            for at in range(len(folded) - _GRAM + 1):
+                for token in self._tokens.get(folded[at : at + _GRAM], ()):
+                    first = max(word.start() + at - 3 * len(token), 0)
+                    around = text[first : word.start() + at + 3 * len(token)]
+                    yield from ((first + start, first + end) for start, end in secret_spans(token, around))
 
 
 def secret_spans(secret: str, text: str) -> Iterator[Span]:

@@ -1,4 +1,4 @@
-"""A page's requests for documents and data, and what became of each."""
+"""A page's requests for documents, scripts and data, and what became of each."""
 
 import time
 from collections import deque
@@ -9,7 +9,7 @@ from playwright.async_api import Page, Request, Response
 PATIENCE = 5.0
 """Seconds of silence after which a request counts as unanswered."""
 
-_KINDS = ("document", "xhr", "fetch")
+_KINDS = ("document", "xhr", "fetch", "script")
 _KEPT = 1000
 
 

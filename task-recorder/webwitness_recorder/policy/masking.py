@@ -34,7 +34,7 @@ class Masking:
     def writer(self, folder: Path, agent: str, versions: Mapping[str, str], repeat: int) -> RunWriter:
         writer = RunWriter(folder, self.task(), agent, versions, repeat)
         writer.add_secrets(self.secrets)
-        if any(self.secrets | self._unproven) and (seal := seal_of(self._task)):
+        if seal := seal_of(self._task):
             writer.details["task_seal"] = seal
         return writer
 

@@ -16,11 +16,13 @@ from webwitness.tasks.task import Task
 from webwitness_recorder.capture.errors import CaptureError
 from webwitness_recorder.capture.exchanges import Exchange
 from webwitness_recorder.capture.observer import Arrival, Observer
-from webwitness_recorder.policy.walls import is_wall
+from webwitness_recorder.policy.walls import is_wall, lacks_content
 
 # These ask nothing of the site, so the action before them is still the last one.
 _PASSIVE = ("wait", "read", "scroll", "hover", "frame")
 _REFUSED = (401, 403, 407, 451)
+# Where a page reports on its visitor. Nothing that the visitor does depends on the reply.
+_REPORT = re.compile(r"/(analytics|telemetry|metrics|beacon|collect|track(ing)?|rum)(/|$)")
 _TIMESTAMP = re.compile(r"\d{9,}")
 
 _Place = tuple[str, str]
@@ -50,6 +52,10 @@ class Outages:
         self._broken: dict[str, str] = {}
         """The pages that failed and have not loaded since."""
         self._loads: dict[str, Exchange] = {}
+        self._parts: dict[_Place, Exchange] = {}
+        """What the present page has loaded from the site by itself."""
+        self._changed = False
+        self._lines: list[str] = []
         self._unprompted: set[Hashable] = set()
         self._last: list[Exchange] = []
         """What the last action asked of the site."""
@@ -72,15 +78,39 @@ class Outages:
             self._sort(before.exchanges.take(), prompted=action not in _PASSIVE)
         # Anything left is another tab's, which the action was not done in.
         self._sort(observer.exchanges.take(), prompted=False)
+        if action not in _PASSIVE:
+            lines = [line.text for line in page.lines]
+            self._changed, self._lines = lines != self._lines, lines
         with suppress(CaptureError, PlaywrightError):  # The page has moved on since.
             self._arrive(await observer.arrival(), page, first=before is None)
 
     def cause(self, status: Status) -> str | None:
         """How the site broke a run that would otherwise end with `status`."""
-        causes = [self._showing and self._showing.cause, *map(_fault, self._last)]
+        causes = [self._showing and self._showing.cause, *map(_fault, self._needed())]
         if status in ("blocked", "max_steps"):
             causes += [*self._broken.values(), *map(_fault, self._asked.values())]
         return next((f"the site failed: {cause}" for cause in causes if cause), None)
+
+    def _needed(self) -> list[Exchange]:
+        """The last action's requests, bar one that is left open while the page goes on, as in a chat."""
+        return [
+            each
+            for each in self._last
+            if not (
+                self._changed and each.ended is None and each.request.method == "GET" and not each.is_page
+            )
+        ]
+
+    def _missing_part(self, page: Observation) -> str | None:
+        failed = (each for each in self._parts.values() if each.ended and _fault(each))
+        return next(
+            (
+                _fault(each)
+                for each in failed
+                if lacks_content(page, frame=each.request.resource_type == "document")
+            ),
+            None,
+        )
 
     def _arrive(self, arrival: Arrival, page: Observation, first: bool) -> None:
         url, status = _bare(arrival.url), arrival.status
@@ -95,11 +125,13 @@ class Outages:
         challenged = headers.get("cf-mitigated") == "challenge" or "x-amzn-waf-action" in headers
         failure = None
         if challenged or is_wall(page, widget=arrival.challenge):
-            failure = _Failure(f"{url} showed a bot wall", hopeless=True)
+            failure = _Failure(f"{url} showed a bot wall or a notice in place of the page", hopeless=True)
         elif _is_down(status):
             failure = _Failure(f"{url} answered HTTP {status}", hopeless=True)
         elif arrival.failed and not status and url.startswith("http"):
             failure = _Failure(f"cannot open {url}: {(load and load.silence) or 'no answer'}", hopeless=True)
+        elif status < 400 and (cause := self._missing_part(page)):
+            failure = _Failure(cause)
         elif status >= 400 and not self._responds(arrival, page, start):
             # A form's refusal is the answer to what the agent put in it.
             if start or (status in _REFUSED and not typed and way != "form_submit"):
@@ -141,6 +173,11 @@ class Outages:
             place = request.method, _bare(request.url)
             if exchange.is_page:
                 self._loads[place[1]] = exchange
+                self._parts = {}
+            elif _REPORT.search(urlsplit(request.url).path) and request.method != "GET":
+                continue
+            elif _is_own(exchange):
+                self._parts[place] = exchange
             polls = request.method == "GET" and repeats[likeness] > 2
             if exchange.is_page and (exchange.response or exchange.failure not in (None, "net::ERR_ABORTED")):
                 # A new page is judged by what it shows, and what it asks for is its own doing.
@@ -152,10 +189,14 @@ class Outages:
                     # The page has tried again by itself.
                     self._last = [each for each in self._last if each is not self._asked[place]]
                     del self._asked[place]
-            elif f".{_host(request.url)}".endswith(f".{_host(exchange.page_url)}"):
+            elif _is_own(exchange):
                 caused[place] = exchange
         self._last += caused.values()
         self._asked |= caused
+
+
+def _is_own(exchange: Exchange) -> bool:
+    return f".{_host(exchange.request.url)}".endswith(f".{_host(exchange.page_url)}")
 
 
 def _fault(exchange: Exchange) -> str | None:

@@ -1,4 +1,4 @@
-"""Telling a bot wall from a page that mentions one, or has a captcha in its form."""
+"""Telling a bot wall or a broken page from one that only mentions such things."""
 
 import re
 
@@ -23,10 +23,26 @@ _CHALLENGE = re.compile(
       |(our\ systems\ have|we(\ have|['’]ve)?)\ detected\ unusual\ traffic|pardon\ our\ interruption
       |you\ have\ been\ blocked|access\ to\ this\ page\ has\ been\ denied
       |the\ requested\ url\ was\ rejected|request\ unsuccessful|enter\ the\ characters\ you\ see
+      |((we(\ are|['’]re)|th(e|is)\ \w+\ is)\ )?(currently\ |temporarily\ )?(down\ for|under(going)?)
+        \ (scheduled\ )?maintenance|service\ (temporarily\ )?unavailable
     )(\s*($|[.!?…(])|\ (by|to|before|below|from|and)\b)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _TITLE = re.compile(r"just a moment(\.\.\.|…)|attention required! \| cloudflare", re.IGNORECASE)
+# A firewall's refusal gives a number to quote to its owner.
+_INCIDENT = re.compile(r"(reference\ \#|(ray|incident|support)\ id\b)", re.IGNORECASE)
+_TROUBLE = re.compile(
+    r"went wrong|error|(could ?n[o'’]t|cannot|unable to|failed to) (load|fetch|connect)|try again|loading\W*$",
+    re.IGNORECASE,
+)
+
+
+def lacks_content(page: Observation, *, frame: bool) -> bool:
+    """For a page of which a part failed to load: whether that part was the page, as a frame is."""
+    words = sum(len(line.text.split()) for line in page.lines[: _MAX_WORDS + 1])
+    return words <= _MAX_WORDS and (
+        frame or not words or any(_TROUBLE.search(line.text) for line in page.lines)
+    )
 
 
 def is_wall(page: Observation, *, widget: bool) -> bool:
@@ -41,7 +57,9 @@ def is_wall(page: Observation, *, widget: bool) -> bool:
         return False
     if widget and words <= _WIDGET_WORDS:
         return True
-    if _TITLE.fullmatch(page.title) or _CHALLENGE.search(page.title):
+    if _TITLE.fullmatch(page.title) or _CHALLENGE.fullmatch(page.title):
+        return True
+    if "denied" in page.text.casefold() and any(_INCIDENT.search(line.text) for line in page.lines):
         return True
     # A box to tick, with a button to send, is a form.
     is_form = {"checkbox", "button"} <= {mark.kind for mark in controls}

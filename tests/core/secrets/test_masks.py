@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from webwitness.secrets.masks import MASK, Secrets
-from webwitness.secrets.names import names_secret
+from webwitness.secrets.names import names_secret, secret_entries
 
 
 def redact(text, *secrets):
@@ -56,7 +56,7 @@ def test_a_secret_that_holds_another_is_masked_whole():
 
 
 NAMES = """refresh_token id_token private_token session_token reset_token x-api-key access_key
-secret_key key sig X-Amz-Signature auth jwt sessionid code
+secret_key key sig X-Amz-Signature auth jwt sessionid
 accessToken user[password] client_secret PHPSESSID"""
 
 
@@ -74,6 +74,8 @@ def test_a_token_in_an_address_is_known_by_its_name(name, lead):
         "/login?next=/cb?token={}",
         "/a?b=1&amp;token={}",
         "/a;jsessionid={}",
+        "/cb?code={}",
+        "[1: Keys](/x?token={0}) and (see /y?token={0})",
         "/password-reset/{}/",
     ],
 )
@@ -86,12 +88,31 @@ def test_a_token_in_an_address_is_known_by_its_place(address):
     [
         "/s?keyword=headphones2026&author=AdaLovelace1815&sort_key=created_at&key=PROJ-123",
         "/s?code=SAVE20&country_code=NO&auth=login&max_tokens=4096&passengers=2&shipping=express",
+        "/t?ticket=INC0012345&session=keynote-2026&assessment=midterm-2026&code=SUMMER2026",
+        "/order/confirmation/112233445566778899?authority=Westminster&session_user=ada1815@h.test",
         "/commit/d4abc18d4abc18d4abc18d4abc18",
         "/login/how-to-sign-in-in-2026 or mailto:ada@h.test",
     ],
 )
 def test_an_ordinary_address_stays_whole(address):
     assert redact(address) == address
+
+
+def test_a_value_with_brackets_is_masked_whole():
+    assert (
+        redact(r"/a?password=ab(Qq8w) [1: Go](/a?password=ab(Qq8w\))")
+        == "/a?password=* [1: Go](/a?password=*)"
+    )
+
+
+def test_a_tasks_own_secret_fields_may_be_lists_or_logins():
+    fields = {
+        "passwords": ["a1b", "c2d"],
+        "login": {"cookie": "sid=8f14e45f"},
+        "max_token": 412,
+        "cookies": "allowed",
+    }
+    assert [value for _, value in secret_entries(fields)] == ["a1b", "c2d", "sid=8f14e45f"]
 
 
 def test_a_sites_token_is_sought_in_text_unless_it_is_a_word():
@@ -103,7 +124,9 @@ def test_a_sites_token_is_sought_in_text_unless_it_is_a_word():
 
 def test_words_about_a_secret_do_not_name_one():
     assert all(map(names_secret, ["Password *", "new_password2", "PIN", "cardnumber", "API key", "Token"]))
-    assert not any(map(names_secret, ["API key name", "Password hint", "Shipping", "Secretary", "Passport"]))
+    assert not any(
+        map(names_secret, ["API key name", "Password hint", "Shipping", "Secretary", "Name on credit card"])
+    )
 
 
 def test_redacting_json_keeps_an_actions_type_and_masks_by_name():

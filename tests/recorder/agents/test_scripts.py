@@ -58,12 +58,12 @@ def test_a_dry_run_shows_the_tasks_as_read_without_a_browser_or_a_password(task_
 
     (task,) = json.loads(CliRunner().invoke(main, [*words, "--json"]).stdout)["tasks"]
 
-    assert task["url"] == "http://localhost:8000?token=•••••••"
+    assert task["url"] == "http://localhost:8000?token=••••••••"
     assert task["script"] == [
         {"type": "type", "target": {"name": "To"}, "text": "Oslo"},
-        {"type": "type", "target": {"name": "Password"}, "text": "•••••••"},
+        {"type": "type", "target": {"name": "Password"}, "text": "••••••••"},
     ]
-    assert '2. type target={"name":"Password"} text="•••••••"' in CliRunner().invoke(main, words).stdout
+    assert '2. type target={"name":"Password"} text="••••••••"' in CliRunner().invoke(main, words).stdout
     assert not (tmp_path / "runs").exists()
 
 

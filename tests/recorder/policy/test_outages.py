@@ -42,6 +42,8 @@ def hangs(monkeypatch):
         (answers(403), "HTTP 403"),
         (answers(404), "HTTP 404"),
         (WALL, "bot wall"),
+        ("<h1>Access Denied</h1><p>Reference #18.2f3a1c</p>", "bot wall"),
+        ("<h1>Shop</h1><p>We are down for maintenance.</p>", "bot wall"),
         ("<p>Un instant</p><div class=cf-turnstile style='height: 60px'></div>", "bot wall"),
         (answers(200, "Moment", **{"cf-mitigated": "challenge"}), "bot wall"),
     ],
@@ -92,6 +94,30 @@ async def test_a_save_that_fails_is_an_error(play, site, hangs, fault):
     site["/save"] = {"500": answers(500), "drop": drops, "hang": hangs}[fault]
     run = await play(SAVE.format("/save"), click("Save"), WAIT, status="error")
     assert f"POST {site.url}save" in run.error
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<h1>Shop</h1><script>fetch('/part').then(() => document.body.append('It went wrong'))</script>",
+        "<h1>Shop</h1><iframe src=/part></iframe>",
+        "<div id=app></div><script src=/part></script>",
+    ],
+)
+async def test_a_page_whose_content_fails_to_load_is_an_error(play, site, page):
+    site["/part"] = answers(503)
+    assert "503" in (await play(page, status="error")).error
+
+
+async def test_a_report_on_the_visitor_and_a_long_poll_are_no_outage(play, site, hangs):
+    site["/analytics"], site["/updates"] = answers(500), hangs
+    asks = "this.after('$412'); fetch('/analytics', {method: 'POST'}); fetch('/updates')"
+    run = await play(
+        f'<title>Are you a robot? | Quiz</title><button onclick="{asks}">Go</button>',
+        click("Go"),
+        {"type": "wait", "seconds": 1},
+    )
+    assert "$412" in run.observation(1).text
 
 
 async def test_other_requests_that_fail_are_no_outage(play, site):

@@ -212,5 +212,5 @@ def test_a_tasks_secrets_reach_neither_the_drafting_model_nor_its_files(tmp_path
     task = Task("oslo", "Log in with pin-4417.", url, extra={"secrets": {"pin": "pin-4417"}})
     draft_rubrics([task], tmp_path / "rubrics", model=f"handoff:{tmp_path / 'asked'}")
     (request,) = (path.read_text("utf-8") for path in tmp_path.glob("asked/*/request.md"))
-    assert "https://ann:•••••••••@fares.test/" in request
+    assert "https://ann:••••••••@fares.test/" in request
     assert "-4417" not in request
