@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from webwitness.terminal import one_line, print_json, print_progress
-from webwitness_verifier.formats.exporters import FORMATS, usual_spelling
+from webwitness_verifier.formats.exporters import FORMATS
+from webwitness_verifier.plugins import plugin_names
 
 if TYPE_CHECKING:
     from webwitness_verifier.formats.conversions import Conversion
@@ -16,12 +17,11 @@ _PATH = click.Path(path_type=Path, readable=False)
 _json = click.option("--json", "as_json", is_flag=True, help="Print a summary for scripts.")
 
 
-class _Format(click.Choice[str]):
-    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
-        return usual_spelling(str(choice))
-
-
-@click.command("import", short_help="Turn other tools' runs into runs that `verify` reads.")
+@click.command(
+    "import",
+    short_help="Turn other tools' runs into runs that `verify` reads.",
+    epilog=f"Importers: {', '.join(sorted(plugin_names('importer')))}.",
+)
 @click.argument("paths", nargs=-1, required=True, type=_PATH, metavar="PATH...")
 @click.option("--out", required=True, type=_PATH, metavar="RUNS", help="The folder for the runs.")
 @click.option("--tasks", metavar="TASKS", help="A task list that supplies, by id, what the runs lack.")
@@ -31,9 +31,9 @@ def import_(paths: tuple[Path, ...], out: Path, tasks: str | None, as_json: bool
       webwitness import old-results --out runs
       webwitness import data-ss data-dom --out runs --tasks tasks.csv
 
-    Find and store the runs of Online-Mind2Web (v1, v2 and answer-only results), WebVoyager, browser-use,
-    Fara, w8 and ComponentBench, at any depth. Nothing outside the named folders is read. What a source
-    lacks is listed as not recorded.
+    Find and store other tools' runs, at any depth. `online-mind2web` reads v1, v2 and answer-only results,
+    and `fara` reads w8's runs too. Nothing outside the named folders is read. What a source lacks is listed
+    as not recorded.
     """  # fmt: skip
     from webwitness_verifier import import_runs
 
@@ -42,7 +42,7 @@ def import_(paths: tuple[Path, ...], out: Path, tasks: str | None, as_json: bool
 
 @click.command(short_help="Write runs in another tool's format.")
 @click.argument("runs", type=_PATH)
-@click.option("--format", "name", required=True, type=_Format(FORMATS), help="The format to write.")
+@click.option("--format", "name", required=True, type=click.Choice(FORMATS), help="The format to write.")
 @click.option("--out", required=True, type=_PATH, metavar="DIR", help="The folder to write to.")
 @_json
 def export(runs: Path, name: str, out: Path, as_json: bool) -> None:

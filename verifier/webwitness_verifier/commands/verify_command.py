@@ -10,6 +10,7 @@ from click.core import ParameterSource
 from webwitness.batches.options import batch_options
 from webwitness.models import model_options
 from webwitness.terminal import print_error, print_json, print_progress
+from webwitness_verifier.plugins import plugin_names
 
 if TYPE_CHECKING:
     from webwitness.batches.settings import Batch
@@ -26,7 +27,8 @@ _PATH = click.Path(path_type=Path)
     "--judge",
     envvar="WEBWITNESS_JUDGE",
     metavar="SPEC",
-    help="`local`, which needs no key or network, or anthropic:MODEL, openai:MODEL or handoff:DIR. "
+    help=f"NAME[:ARG], one of {', '.join(sorted(plugin_names('judge')))}. `local` needs no key or network; "
+    "a model is anthropic:MODEL, openai:MODEL or handoff:DIR. "
     "The default is `local`, unless RESULTS holds a model's verdicts.",
 )
 @click.option(

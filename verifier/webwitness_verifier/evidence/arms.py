@@ -1,12 +1,14 @@
 """What a judge is given: the case that both arms share, and one arm's evidence."""
 
 import re
-from collections.abc import Collection, Mapping
+import threading
+from collections.abc import Callable, Collection, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, TypeVar
 
-from webwitness.batches.threads import checkpoint
+from webwitness.batches.threads import checkpoint, in_thread
 from webwitness.errors import InputError
 from webwitness.files.disk import read_bytes, sha256
 from webwitness.observation.lines import Observation
@@ -17,6 +19,9 @@ Arm = Literal["screenshot", "dom"]
 Scope = Literal["page", "viewport"]
 
 ARMS: tuple[Arm, ...] = ("screenshot", "dom")
+
+_Result = TypeVar("_Result")
+_OCR = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ class Screenshot:
 
 
 class Evidence(Protocol):
-    """The first plug-in point: one format of a run's states."""
+    """One format of a run's states."""
 
     @property
     def arm(self) -> Arm: ...
@@ -102,6 +107,17 @@ def open_evidence(run: Run, arm: Arm, dom_scope: Scope = "page") -> Evidence:
         run.read(state, name)
     paths = {state: run.path(state, name) for state in hashes}
     return _StoredEvidence(arm, dom_scope if arm == "dom" else "viewport", hashes, paths, painted_states(run))
+
+
+async def read_evidence(evidence: Evidence, work: Callable[[], _Result]) -> _Result:
+    """Do slow reading in a thread. OCR takes every core and has one engine, so its users take turns."""
+
+    def in_turn() -> _Result:
+        with _OCR if evidence.arm == "screenshot" else nullcontext():
+            checkpoint()
+            return work()
+
+    return await in_thread(in_turn)
 
 
 def painted_states(run: Run) -> set[int]:

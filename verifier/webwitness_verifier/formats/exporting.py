@@ -5,25 +5,26 @@ from importlib import import_module
 from pathlib import Path
 
 from webwitness.errors import InputError
-from webwitness.files.disk import read_bytes, sha256
+from webwitness.files.disk import read_bytes, write_file
 from webwitness.files.locks import lock_folder
 from webwitness.runs.folders import move_aside
 from webwitness.runs.reading import Run, open_run, run_folders
 from webwitness_verifier.formats.conversions import Conversion, Progress, put_in_place, staging
-from webwitness_verifier.formats.exporters import FORMATS, format_name
+from webwitness_verifier.formats.exporters import FORMATS
 
 Exporter = Callable[[Run, Path], list[str]]
 
-# Every format writes one of these.
-_MAIN_FILES = ("result.json", "episode.json", "web_surfer.log")
+_MARK = ".webwitness-export"
 
 
 def export_runs(
     runs: str | Path, format: str, out: str | Path, *, progress: Callable[[str], object] | None = None
 ) -> list[Conversion]:
     """Write each run to `out/<task id>`. A run that cannot be exported is returned with its error."""
-    name, runs, out = format_name(format), Path(runs), Path(out)
-    module, _, function = FORMATS[name].partition(":")
+    if format not in FORMATS:
+        raise InputError(f"--format: {format!r} is not known; the formats are {', '.join(FORMATS)}")
+    runs, out = Path(runs), Path(out)
+    module, _, function = FORMATS[format].partition(":")
     write: Exporter = getattr(import_module(f"webwitness_verifier.formats.exporters.{module}"), function)
     folders = run_folders(runs)
     if out.resolve().is_relative_to(runs.resolve()) or (out / "run.json").exists():
@@ -31,7 +32,7 @@ def export_runs(
     with lock_folder(out):
         report = Progress(len(folders), progress or (lambda line: None))
         written: dict[str, Path] = {}
-        return [report(_export(folder, name, write, out, written)) for folder in folders]
+        return [report(_export(folder, format, write, out, written)) for folder in folders]
 
 
 def _export(source: Path, name: str, write: Exporter, out: Path, written: dict[str, Path]) -> Conversion:
@@ -42,14 +43,19 @@ def _export(source: Path, name: str, write: Exporter, out: Path, written: dict[s
             raise InputError(f"{source}: is the same attempt as {written[run.name.casefold()]}")
         if (folder / "run.json").exists():
             raise InputError(f"{folder}: is a run; choose another folder for --out")
-        _check_replaceable(folder)
         with staging(out) as staged:
             notes = write(run, staged)
-            unchanged = folder.is_dir() and _contents(staged).items() <= _contents(folder).items()
+            unchanged = _holds(folder, staged)
             if not unchanged:
-                # Another tool may have added its verdicts there.
-                if folder.exists():
+                if (folder / _MARK).is_file():
+                    # Another tool may have added its verdicts there.
                     notes.append(f"what was there is now in {move_aside(folder)}")
+                elif folder.is_file() or any(folder.glob("[!.]*")):
+                    raise InputError(
+                        f"{folder}: is in the way, and is not marked as an export; "
+                        "move it, or choose another --out"
+                    )
+                write_file(staged / _MARK, b"webwitness export made this folder, and may move it aside.\n")
                 put_in_place(staged, folder)
     except InputError as error:
         return Conversion(source, "error", error=str(error))
@@ -65,13 +71,6 @@ def _export(source: Path, name: str, write: Exporter, out: Path, written: dict[s
     )
 
 
-def _check_replaceable(folder: Path) -> None:
-    theirs = folder.is_file() or any(folder.glob("[!.]*"))
-    if theirs and not any((folder / name).is_file() for name in _MAIN_FILES):
-        raise InputError(f"{folder}: is in the way, and is not an export; move it, or choose another --out")
-
-
-def _contents(folder: Path) -> dict[Path, str]:
-    return {
-        path.relative_to(folder): sha256(read_bytes(path)) for path in folder.rglob("*") if path.is_file()
-    }
+def _holds(folder: Path, staged: Path) -> bool:
+    copies = {path: folder / path.relative_to(staged) for path in staged.rglob("*") if path.is_file()}
+    return all(copy.is_file() and read_bytes(copy) == read_bytes(path) for path, copy in copies.items())

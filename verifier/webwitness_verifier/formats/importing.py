@@ -7,14 +7,15 @@ from pathlib import Path
 from webwitness.errors import InputError
 from webwitness.files.locks import lock_folder
 from webwitness.runs.folders import RunNames, check_runs_folder, make_room
+from webwitness.runs.foreign import ForeignRun
+from webwitness.runs.foreign_folders import Folders
 from webwitness.runs.reading import open_run, run_name
 from webwitness.tasks.readers.ids import id_key
 from webwitness.tasks.task import Task, read_tasks
 from webwitness_verifier.formats.conversions import Conversion, Progress, put_in_place, staging
-from webwitness_verifier.formats.importers.finding import Found, find_runs
-from webwitness_verifier.formats.importers.folders import Folders
-from webwitness_verifier.formats.importers.foreign import ForeignRun
+from webwitness_verifier.formats.importers.finding import Found, find_runs, known_formats
 from webwitness_verifier.formats.importers.storing import foreign_id, store_run
+from webwitness_verifier.plugins import failure
 
 
 def import_runs(
@@ -37,17 +38,14 @@ def import_runs(
     folders = Folders(named)
     found = find_runs(named, folders, out, lambda line: say(f"Note: {line}"))
     if not found:
-        raise InputError(
-            f"{', '.join(map(str, named))}: holds no run in a known format (looked for result.json, "
-            "interact_messages.json, web_surfer.log, episode.json and browser-use histories)"
-        )
+        raise InputError(f"{', '.join(map(str, named))}: holds no run in a known format ({known_formats()})")
     with lock_folder(out):
-        importer = _Importer(out, listed)
+        storer = _Storer(out, listed)
         report = Progress(len(found), say)
-        return [report(importer.convert(item)) for item in found]
+        return [report(storer.convert(item)) for item in found]
 
 
-class _Importer:
+class _Storer:
     def __init__(self, out: Path, listed: dict[str, Task] | None) -> None:
         self._out = out
         self._listed = listed
@@ -56,7 +54,7 @@ class _Importer:
 
     def convert(self, found: Found) -> Conversion:
         try:
-            return self._store(found.read())
+            return self._store(_read(found))
         except InputError as error:
             return Conversion(found.source, "error", error=str(error))
         except OSError as error:
@@ -64,6 +62,9 @@ class _Importer:
             if not error.filename or Path(error.filename).is_relative_to(self._out):
                 raise
             return Conversion(found.source, "error", error=f"{error.filename}: {error.strerror}")
+        except Exception as error:
+            why = failure("importer", found.importer, error)
+            return Conversion(found.source, "error", error=f"{found.source}: {why}")
 
     def _store(self, foreign: ForeignRun) -> Conversion:
         task_id = foreign_id(foreign)
@@ -100,6 +101,14 @@ class _Importer:
             not_recorded=tuple(run.details["import"]["not_recorded"]),
             notes=(*(warning for state in foreign.states for warning in state.warnings), *notes),
         )
+
+
+def _read(found: Found) -> ForeignRun:
+    """Not every OSError names a file, and only one that comes of writing may stop the other runs."""
+    try:
+        return found.read()
+    except OSError as error:
+        raise InputError(f"{error.filename or found.source}: {error.strerror or error}") from None
 
 
 def _repeat(source: Path, task_id: str) -> int:

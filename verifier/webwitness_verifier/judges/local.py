@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 
+from webwitness.errors import InputError
 from webwitness.observation.lines import Observation
 from webwitness_verifier.checks.dom.reading import DomReading
 from webwitness_verifier.checks.masks import may_hide
@@ -29,7 +30,9 @@ Seen = dict[int, Sighting]
 
 
 class LocalJudge:
-    def __init__(self) -> None:
+    def __init__(self, argument: str = "") -> None:
+        if argument:
+            raise InputError(f"the judge 'local' takes no argument, but was given {argument!r}")
         self._identity = {"name": "local", "version": f"{version('webwitness')}+rules{_RULES_VERSION}"}
 
     def identity(self, arm: Arm) -> Mapping[str, str]:

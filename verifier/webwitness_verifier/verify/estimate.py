@@ -15,7 +15,7 @@ from webwitness.errors import InputError
 from webwitness.models import ModelSettings, Reply, Request, Spec, Usage, estimate_tokens, estimate_usage
 from webwitness_verifier.evidence.arms import Scope
 from webwitness_verifier.judges.model.settings import JudgeSettings
-from webwitness_verifier.judges.model.sharing import BOTH_ARMS, payer_of
+from webwitness_verifier.judges.model.sharing import BOTH_ARMS, JudgeRequest
 from webwitness_verifier.results.changing import check_summaries
 from webwitness_verifier.results.storage import Json
 from webwitness_verifier.rubrics.reading import Criterion
@@ -92,8 +92,7 @@ async def _rehearse(
         return not found.result
     stored = worker.open_results(job)
     for evidence in stored.due if worker.spec else ():
-        spec, states = Spec.parse(str(worker.spec)), sorted(evidence.hashes)
-        model = _Placeholder(spec, worker.settings, counted, stored.rubric.criteria, states)
+        model = _Placeholder(Spec.parse(str(worker.spec)), worker.settings, counted, stored.rubric.criteria)
         judgement = await judge_arm(stored.case, stored.rubric, evidence, worker.judge_with(model))
         if judgement.status == "error":
             raise InputError(f"{job.name}: {judgement.reason}")
@@ -108,16 +107,14 @@ class _Placeholder:
     settings: ModelSettings
     counted: dict[tuple[str, str], Usage]
     criteria: Sequence[Criterion] = ()
-    states: Sequence[int] = ()
     name = "placeholder"
 
     async def ask(self, request: Request, check: object = None) -> Reply:
-        assert request.schema
-        shown = [state for state in self.states if _shows(request, state)]
-        fields = self._fields(shown)
+        assert isinstance(request, JudgeRequest) and request.schema
+        fields = self._fields(sorted(request.states))
         value = {name: fields[name] for name in request.schema["properties"]}
         text = orjson.dumps(value).decode()
-        payer = payer_of(request)
+        payer = request.payer
         key = request.sha256 if payer == BOTH_ARMS else str(len(self.counted))
         self.counted[payer, key] = estimate_usage(request, self.spec, self.settings, estimate_tokens(text))
         return Reply(text, value)
@@ -153,8 +150,3 @@ class _Placeholder:
             "reasoning": _REASON * 2,
             "score": 0,
         }
-
-
-def _shows(request: Request, state: int) -> bool:
-    labels = (f"State {state}:", f"State {state},")
-    return any(getattr(part, "text", "").startswith(labels) for part in request.messages[0].parts)

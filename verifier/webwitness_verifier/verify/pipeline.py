@@ -1,33 +1,17 @@
 """The one pipeline. The arms differ only in the evidence that is passed to it."""
 
-import threading
-from collections.abc import Awaitable, Callable, Mapping
-from contextlib import nullcontext
 from dataclasses import asdict
 from functools import partial
 from inspect import iscoroutinefunction
-from typing import Any, Protocol, TypeVar
+from typing import Any, get_args
 
 from webwitness.batches.jobs import reason_for
-from webwitness.batches.threads import checkpoint, in_thread
 from webwitness.errors import InputError
 from webwitness.files.disk import json_sha256
-from webwitness_verifier.checks.verdicts import Judgement
-from webwitness_verifier.evidence.arms import Arm, Case, Evidence
+from webwitness_verifier.checks.verdicts import Judgement, Verdict
+from webwitness_verifier.evidence.arms import Case, Evidence, read_evidence
+from webwitness_verifier.judges.protocol import Judge
 from webwitness_verifier.rubrics.reading import Rubric
-
-_Result = TypeVar("_Result")
-_OCR = threading.Lock()
-
-
-class Judge(Protocol):
-    """The second plug-in point."""
-
-    def identity(self, arm: Arm) -> Mapping[str, str]:
-        """Its `name`, and whatever else could change a verdict. A result is reused only while this holds."""
-
-    def judge(self, case: Case, rubric: Rubric, evidence: Evidence) -> Judgement | Awaitable[Judgement]:
-        """It may be `async`. If not, it runs in a thread."""
 
 
 def arm_inputs(case: Case, rubric: Rubric, evidence: Evidence, judge: Judge) -> dict[str, Any]:
@@ -61,22 +45,13 @@ async def judge_arm(case: Case, rubric: Rubric, evidence: Evidence, judge: Judge
     return judgement
 
 
-async def read_evidence(evidence: Evidence, work: Callable[[], _Result]) -> _Result:
-    """Do slow reading in a thread. OCR takes every core and has one engine, so its users take turns."""
-
-    def in_turn() -> _Result:
-        with _OCR if evidence.arm == "screenshot" else nullcontext():
-            checkpoint()
-            return work()
-
-    return await in_thread(in_turn)
-
-
 def _check_complete(judgement: Judgement, rubric: Rubric) -> None:
     expected = rubric.criteria if judgement.status == "scored" else ()
     if [result.id for result in judgement.criteria] != [criterion.id for criterion in expected]:
         raise ValueError("its verdicts are not those of the rubric's criteria")
     for result, criterion in zip(judgement.criteria, expected, strict=True):
+        if result.verdict not in get_args(Verdict):
+            raise ValueError(f"it gave {criterion.id!r} the unknown verdict {result.verdict!r}")
         if not 0 <= result.points <= criterion.max_points:
             raise ValueError(f"it gave {criterion.id!r} {result.points} of {criterion.max_points} points")
         if not any(citation.quote or citation.box for citation in result.citations):

@@ -11,12 +11,13 @@ from webwitness.files.disk import read_json
 from webwitness.runs.reading import Run
 from webwitness_verifier.checks.verdicts import Judgement
 from webwitness_verifier.evidence.arms import ARMS, Arm, Case, Evidence, Scope, open_evidence
+from webwitness_verifier.judges.protocol import Judge
 from webwitness_verifier.results import storage as results
 from webwitness_verifier.results.outcomes import UNFINISHED, breakage, earned
 from webwitness_verifier.results.ownership import mark
 from webwitness_verifier.results.storage import Json
 from webwitness_verifier.rubrics.reading import read_frozen_rubric
-from webwitness_verifier.verify.pipeline import Judge, arm_inputs
+from webwitness_verifier.verify.pipeline import arm_inputs
 
 _CHANGES = {
     "rubric": "the rubric",

@@ -18,11 +18,11 @@ from webwitness.runs.reading import open_run
 from webwitness_verifier.checks.verdicts import Judgement
 from webwitness_verifier.evidence.arms import ARMS, Arm, Evidence, Scope
 from webwitness_verifier.evidence.ocr.ocr import keeping_ocr
-from webwitness_verifier.judges.local import LocalJudge
 from webwitness_verifier.judges.model.inquiry import together
 from webwitness_verifier.judges.model.judge import ModelJudge
 from webwitness_verifier.judges.model.settings import JudgeSettings
 from webwitness_verifier.judges.model.sharing import SharingModel
+from webwitness_verifier.judges.protocol import Judge, open_judge
 from webwitness_verifier.results import storage as results
 from webwitness_verifier.results.changing import changing_results
 from webwitness_verifier.results.current import Current, Result, read_current
@@ -32,7 +32,7 @@ from webwitness_verifier.results.run_result import TaskResult
 from webwitness_verifier.results.storage import PREVIOUS, Json
 from webwitness_verifier.results.summary import write_summaries
 from webwitness_verifier.verify.batch import JobReport, JudgingWorker, Spending, model_identity, plan_jobs
-from webwitness_verifier.verify.pipeline import Judge, judge_arm
+from webwitness_verifier.verify.pipeline import judge_arm
 from webwitness_verifier.verify.reuse import RunResults
 
 
@@ -124,6 +124,7 @@ def judge_for(out: Path, judge: str | None) -> str:
                 continue
             if (name := identity["name"]) != "local":
                 spec = f"{name}:{identity['folder']}" if "folder" in identity else name
+                spec += ":ARG" * ("argument" in identity)
                 raise InputError(
                     f"{out}: was verified by {name}; add --judge {spec} to go on with it, "
                     f"or --judge local to replace its verdicts, which are then kept in {PREVIOUS}/"
@@ -142,13 +143,17 @@ class VerifyWorker(JudgingWorker):
         if dom_scope not in ("page", "viewport"):
             raise InputError(f"dom_scope must be 'page' or 'viewport', not {dom_scope!r}")
         self._dom_scope = dom_scope
-        self._given = _known_judge(judge)
+        opened = open_judge(judge) if isinstance(judge, str) else judge
+        self._given = None if isinstance(opened, Spec) else opened
         self._judge_settings = judge_settings or JudgeSettings()
         if self._given and self._judge_settings != JudgeSettings():
             raise InputError(
                 "--profile, --votes and --context-tokens are for a model judge; add --judge SPEC"
             )
-        super().__init__(None if self._given else str(judge), model_settings or ModelSettings())
+        super().__init__(
+            f"{opened.provider}:{opened.model}" if isinstance(opened, Spec) else None,
+            model_settings or ModelSettings(),
+        )
 
     def judge_with(self, model: Model | None) -> Judge:
         """Without a model, a model judge can still say who it is."""
@@ -199,20 +204,6 @@ class VerifyWorker(JudgingWorker):
         same = work["screenshot"] == work["dom"]
         line = f"both arms {work['dom']}" if same else "; ".join(f"{arm} {work[arm]}" for arm in ARMS)
         return self.outcome(status, [f"{job.name}: {line}"], JobReport(work))
-
-
-def _known_judge(judge: str | Judge) -> Judge | None:
-    """None for a model. The tests give a Judge of their own, which is not public."""
-    if not isinstance(judge, str):
-        return judge
-    if judge.strip().lower() == "local":
-        return LocalJudge()
-    try:
-        Spec.parse(judge)
-    except InputError:
-        choices = "local, anthropic:MODEL, openai:MODEL or handoff:DIR"
-        raise InputError(f"unknown judge {judge!r}; write {choices}") from None
-    return None
 
 
 def _withdraw(folder: Path) -> bool:

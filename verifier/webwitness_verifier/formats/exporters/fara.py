@@ -16,8 +16,9 @@ from webwitness_verifier.formats.exporters.wording import (
     taken_steps,
     thought_of,
 )
-from webwitness_verifier.formats.importers.fara import LOG, NO_ANSWER
-from webwitness_verifier.formats.importers.foreign import given
+from webwitness_verifier.formats.importers.fara import NO_ANSWER
+from webwitness_verifier.formats.importers.main_files import LOG
+from webwitness_verifier.formats.importers.values import given
 
 
 def write(run: Run, folder: Path) -> list[str]:

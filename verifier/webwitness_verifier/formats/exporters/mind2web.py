@@ -18,8 +18,8 @@ from webwitness_verifier.formats.exporters.wording import (
     target_words,
     thought_of,
 )
-from webwitness_verifier.formats.importers.foreign import given
 from webwitness_verifier.formats.importers.mind2web import V2
+from webwitness_verifier.formats.importers.values import given
 
 # v2's closed set of verbs, by the action that each one describes. It has none for dragging, for one.
 _VERBS = {

@@ -7,7 +7,7 @@ import orjson
 
 from webwitness.runs.reading import Run, Step
 from webwitness_verifier.formats.exporters.verbs import does
-from webwitness_verifier.formats.importers.foreign import FINISH, FREE_TEXT, as_text
+from webwitness_verifier.formats.importers.values import FINISH, FREE_TEXT, as_text
 
 
 def knows(run: Run, what: str) -> bool:

@@ -9,14 +9,20 @@ from typing import Any
 
 from webwitness.errors import InputError
 from webwitness.runs.browser_use import status_after
+from webwitness.runs.foreign import ForeignRun, ForeignState
+from webwitness.runs.foreign_folders import Folders
 from webwitness.runs.reading import Step
 from webwitness.secrets.names import is_secret_field
+from webwitness_verifier.formats.importers import mind2web
 from webwitness_verifier.formats.importers.dom_text import browser_use_observation
-from webwitness_verifier.formats.importers.folders import Folders
-from webwitness_verifier.formats.importers.foreign import (
+from webwitness_verifier.formats.importers.main_files import (
+    RESULT,
+    histories,
+    main_file,
+    shaped,
+)
+from webwitness_verifier.formats.importers.values import (
     FINISH,
-    ForeignRun,
-    ForeignState,
     as_number,
     as_text,
     check_shape,
@@ -39,7 +45,23 @@ def is_history(value: Any) -> bool:
     return isinstance(items, list) and any(isinstance(row, dict) and "model_output" in row for row in items)
 
 
-def read_history(path: Path, value: Any, folders: Folders, alone: bool) -> ForeignRun:
+def detect(path: Path, folders: Folders) -> list[Path]:
+    if path.is_dir():
+        return [] if main_file(path, folders) else histories(path, folders)
+    return [path] if path in histories(path.parent, folders) else shaped(path, folders, is_history)
+
+
+def read(path: Path, folders: Folders) -> ForeignRun:
+    alone = len(histories(path.parent, folders)) <= 1
+    run = _read_history(path, folders.read_json(path), folders, alone)
+    beside = (path.parent / name for name in folders.names(path.parent) if name.lower() == RESULT)
+    result = next(beside, path)
+    if result == path or not alone or folders.was_named(path):
+        return run
+    return _with_summary(run, mind2web.read(result, folders))
+
+
+def _read_history(path: Path, value: Any, folders: Folders, alone: bool) -> ForeignRun:
     """`alone`: no other history lies in the folder, so the screenshots beside it must be its own."""
     check_shape(value, "history", path)
     items = value["history"]
@@ -170,7 +192,7 @@ def _between(message: str, tag: str) -> str | None:
     return text.strip("\n") if opened and closed else None
 
 
-def with_summary(run: ForeignRun, summary: ForeignRun) -> ForeignRun:
+def _with_summary(run: ForeignRun, summary: ForeignRun) -> ForeignRun:
     """Add what a runner's `result.json` says of the same run: a history does not name its task."""
     if summary.status == "error" and run.status not in ("finished", "max_steps"):
         run = replace(run, status="error", error=run.error or summary.error)

@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from webwitness.errors import InputError
+from webwitness.runs.foreign import ForeignRun
+from webwitness.runs.foreign_folders import Folders
 from webwitness.runs.reading import Status, Step
-from webwitness_verifier.formats.importers.folders import Folders
-from webwitness_verifier.formats.importers.foreign import (
-    ForeignRun,
-    as_text,
-    check_shape,
-    free_text,
-    given,
-    other_fields,
+from webwitness_verifier.formats.importers.main_files import (
+    EPISODE,
+    named,
+    shaped,
 )
+from webwitness_verifier.formats.importers.mind2web import is_result
+from webwitness_verifier.formats.importers.values import as_text, check_shape, free_text, given, other_fields
 
 # Words in `termination_reason`; the first that fits counts. Any other reason is an ordinary end.
 _STATUSES: dict[str, Status] = {
@@ -30,7 +30,14 @@ def is_episode(value: Any) -> bool:
     return isinstance(value, dict) and ("step_list" in value or "termination_reason" in value)
 
 
-def read_episode(path: Path, value: Any, folders: Folders) -> ForeignRun:
+def detect(path: Path, folders: Folders) -> list[Path]:
+    return named(path, folders, EPISODE) or shaped(
+        path, folders, lambda value: is_episode(value) and not is_result(value)
+    )
+
+
+def read(path: Path, folders: Folders) -> ForeignRun:
+    value = folders.read_json(path)
     check_shape(value, "episode", path)
     if not is_episode(value):
         raise InputError(f"{path}: has neither 'step_list' nor 'termination_reason'")

@@ -7,17 +7,20 @@ from pathlib import Path
 from typing import Any, get_args
 
 from webwitness.errors import InputError
+from webwitness.runs.foreign import ForeignRun, ForeignState
+from webwitness.runs.foreign_folders import Folders
 from webwitness.runs.reading import Status, Step
 from webwitness.tasks.readers.documents import parse_foreign_json
 from webwitness.tasks.readers.ids import id_text
 from webwitness.tasks.readers.rows import named_row
 from webwitness.tasks.readers.task_rows import TASK_COLUMNS
 from webwitness_verifier.formats.importers.dom_text import w8_observation
-from webwitness_verifier.formats.importers.folders import Folders
-from webwitness_verifier.formats.importers.foreign import (
+from webwitness_verifier.formats.importers.main_files import (
+    LOG,
+    named,
+)
+from webwitness_verifier.formats.importers.values import (
     FINISH,
-    ForeignRun,
-    ForeignState,
     as_text,
     check_shape,
     finish_action,
@@ -26,14 +29,22 @@ from webwitness_verifier.formats.importers.foreign import (
     other_fields,
 )
 
-LOG = "web_surfer.log"
 NO_ANSWER = "<no_answer>"
 
 _ENDINGS = ("terminate", "stop", "stop_execution", "stop_and_answer_question")
 _SCREENSHOT = r"screenshot{}([0-9]{{1,9}})\.(?:png|jpe?g|webp)"
 
 
-def read_log(path: Path, folders: Folders) -> ForeignRun:
+def detect(path: Path, folders: Folders) -> list[Path]:
+    if path.is_dir():
+        return named(path, folders, LOG)
+    name = path.name.lower()
+    if (name == "task_data.json" or name.endswith("_answer.json")) and (path.parent / LOG).exists():
+        return [path.parent / LOG]
+    return [path] if name.endswith(".log") else []
+
+
+def read(path: Path, folders: Folders) -> ForeignRun:
     folder = path.parent
     events = _events(path, folders)
     answer_file, outcome = _answer(folder, folders)

@@ -1,19 +1,19 @@
-"""Finding the runs below the named paths, and telling their formats apart."""
+"""Asking the importers for the runs below the named paths. docs/extending.md shows how to add one."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NoReturn, Protocol
 
 from webwitness.errors import InputError
-from webwitness_verifier.formats.importers import browser_use, componentbench, fara, mind2web, webvoyager
-from webwitness_verifier.formats.importers.folders import Folders
-from webwitness_verifier.formats.importers.foreign import ForeignRun
+from webwitness.runs.foreign import ForeignRun
+from webwitness.runs.foreign_folders import Folders
+from webwitness_verifier.formats.importers import fara
+from webwitness_verifier.formats.importers.main_files import LOG
+from webwitness_verifier.plugins import blaming, load_plugin, plugin_names
 
-_MESSAGES = "interact_messages.json"
-_NAMED = (fara.LOG, _MESSAGES, "episode.json", "result.json")
-_HISTORY_START = re.compile(rb'"history"\s*:\s*\[')
 _PICKLES = (
     "AgentLab's runs are pickles, which can run code when opened, so they are never read; "
     "record through the BrowserGym adapter instead"
@@ -23,107 +23,96 @@ _OWN = "is a webwitness run already; give it to `verify` as it is"
 Note = Callable[[str], object]
 
 
+class Importer(Protocol):
+    def detect(self, path: Path, folders: Folders) -> Sequence[Path]:
+        """The file or folder of each run that `path` is, or directly holds."""
+
+    def read(self, path: Path, folders: Folders) -> ForeignRun: ...
+
+
 @dataclass(frozen=True)
 class Found:
     source: Path
     read: Callable[[], ForeignRun]
-    """Raises InputError. Called one run at a time, so that a benchmark need not fit in memory."""
+    """Called one run at a time, so that a benchmark need not fit in memory."""
+    importer: str = "webwitness"
 
 
 def find_runs(paths: Sequence[Path], folders: Folders, out: Path, note: Note) -> list[Found]:
+    finder = _Finder(folders, note)
     found: dict[Path, Found] = {}
     for path in paths:
         if path.is_dir():
             walked = folders.walk(path, out.resolve(), note)
-            runs = [run for folder, names in walked for run in _in_folder(folder, names, folders)]
+            runs = [run for folder, names in walked for run in finder.in_folder(folder, names)]
         else:
-            runs = [_named_file(path, folders)]
+            runs = finder.in_file(path)
         for run in runs:
             found.setdefault(run.source.parent.resolve() / run.source.name, run)
-    logs = [run for run in found.values() if run.source.name.lower() == fara.LOG]
-    return [run for run in found.values() if run.source.name.lower() != fara.LOG] + _paired(logs)
+    logs = {key: run for key, run in found.items() if (run.importer, key.name.lower()) == ("fara", LOG)}
+    return [run for key, run in found.items() if key not in logs] + _paired([*logs.values()])
 
 
-def _in_folder(folder: Path, names: list[str], folders: Folders) -> Iterator[Found]:
-    lower = {name.lower(): name for name in names}
-    histories = _histories(folder, names, folders)
-    named = next((lower[name] for name in _NAMED if name in lower), None)
-    if "run.json" in lower and (folder / "states").is_dir():
-        yield Found(folder, partial(_refuse, folder, _OWN))
-    # A runner's result.json beside a history tells of the same run, in less detail.
-    elif named and not (len(histories) == 1 and named.lower() == "result.json" and _bare(folder)):
-        yield Found(folder / named, partial(_read, folder / named, folders, len(histories) <= 1))
-    elif histories:
-        for name in histories:
-            yield Found(folder / name, partial(_read_history, folder / name, folders, histories, named))
-    elif any(re.fullmatch(r"step_[0-9]+\.pkl(\.gz)?", name) for name in lower):
-        yield Found(folder, partial(_refuse, folder, _PICKLES))
-
-
-def _bare(folder: Path) -> bool:
-    return not (folder / "trajectory").exists()
-
-
-def _histories(folder: Path, names: Sequence[str], folders: Folders) -> list[str]:
-    """A history may have any name, so look at the start of each JSON file."""
-    found = []
-    for name in names:
-        if name.lower().endswith(".json") and folders.is_file(folder / name):
+class _Finder:
+    def __init__(self, folders: Folders, note: Note) -> None:
+        self._folders = folders
+        self._note = note
+        self._importers: dict[str, Importer] = {}
+        for name in plugin_names("importer"):
             try:
-                with (folder / name).open("rb") as file:
-                    start = file.read(2**16).replace(b"\0", b"")
-            except OSError:
-                start = b""
-            if _HISTORY_START.search(start) and b'"model_output"' in start:
-                found.append(name)
+                self._importers[name] = load_plugin("importer", name)
+            except InputError as error:
+                note(str(error))
+
+    def in_folder(self, folder: Path, names: Sequence[str]) -> list[Found]:
+        lower = [name.lower() for name in names]
+        if "run.json" in lower and (folder / "states").is_dir():
+            return [Found(folder, partial(_refuse, f"{folder}: {_OWN}"))]
+        found = self._detect(folder)
+        if not found and any(re.fullmatch(r"step_[0-9]+\.pkl(\.gz)?", name) for name in lower):
+            return [Found(folder, partial(_refuse, f"{folder}: {_PICKLES}"))]
+        return found
+
+    def in_file(self, path: Path) -> list[Found]:
+        name = path.name.lower()
+        if not path.exists():
+            raise InputError(f"{path}: no such file or folder")
+        if name.endswith((".pkl", ".pkl.gz", ".pickle")):
+            raise InputError(f"{path}: {_PICKLES}")
+        if found := self._detect(path):
+            return found
+        if name.endswith((".zip", ".tar", ".gz", ".tgz")):
+            raise InputError(f"{path}: is an archive; unpack it, and name the folder")
+        if name == "run.json":
+            raise InputError(f"{path}: {_OWN}")
+        return [Found(path, partial(self._unknown, path))]
+
+    def _detect(self, path: Path) -> list[Found]:
+        """Of two claims to one source the first counts, and a claim to a folder covers its files."""
+        found: list[Found] = []
+        for name, importer in self._importers.items():
+            try:
+                with blaming("importer", name):
+                    sources = [Path(source) for source in importer.detect(path, self._folders)]
+                    found += [Found(one, partial(importer.read, one, self._folders), name) for one in sources]
+            except InputError as error:
+                self._note(f"{path}: {error}")
                 continue
-        if re.fullmatch(r"(agent_?)?history\.json", name, re.IGNORECASE):
-            found.append(name)
-    return found
+            if path in sources:
+                break
+        return found
+
+    def _unknown(self, path: Path) -> NoReturn:
+        hint = "; a task list goes to `record`" if isinstance(self._folders.read_json(path), list) else ""
+        raise InputError(f"{path}: is not a run in a known format{hint} ({known_formats()})")
 
 
-def _named_file(path: Path, folders: Folders) -> Found:
-    name = path.name.lower()
-    if not path.exists():
-        raise InputError(f"{path}: no such file or folder")
-    if name.endswith((".pkl", ".pkl.gz", ".pickle")):
-        raise InputError(f"{path}: {_PICKLES}")
-    if name.endswith((".zip", ".tar", ".gz", ".tgz")):
-        raise InputError(f"{path}: is an archive; unpack it, and name the folder")
-    if name == "run.json":
-        raise InputError(f"{path}: {_OWN}")
-    if (name == "task_data.json" or name.endswith("_answer.json")) and (path.parent / fara.LOG).exists():
-        path = path.parent / fara.LOG
-    alone = len(_histories(path.parent, folders.names(path.parent), folders)) <= 1
-    return Found(path, partial(_read, path, folders, alone))
+def known_formats() -> str:
+    return f"the importers are {', '.join(sorted(plugin_names('importer')))}"
 
 
-def _read(path: Path, folders: Folders, alone: bool) -> ForeignRun:
-    name = path.name.lower()
-    if name.endswith(".log"):
-        return fara.read_log(path, folders)
-    value = folders.read_json(path)
-    if browser_use.is_history(value):
-        return browser_use.read_history(path, value, folders, alone)
-    if mind2web.is_result(value) or name == "result.json":
-        return mind2web.read_result(path, value, folders)
-    if componentbench.is_episode(value) or name == "episode.json":
-        return componentbench.read_episode(path, value, folders)
-    if name == _MESSAGES:
-        return webvoyager.read_messages(path, value, folders)
-    hint = "; a task list goes to `record`" if isinstance(value, list) else ""
-    raise InputError(f"{path}: is not a run in a known format{hint}")
-
-
-def _read_history(path: Path, folders: Folders, histories: Sequence[str], result: str | None) -> ForeignRun:
-    run = _read(path, folders, len(histories) == 1)
-    if result is None or result == path.name:
-        return run
-    return browser_use.with_summary(run, _read(path.parent / result, folders, True))
-
-
-def _refuse(path: Path, cause: str) -> ForeignRun:
-    raise InputError(f"{path}: {cause}")
+def _refuse(why: str) -> NoReturn:
+    raise InputError(why)
 
 
 def _paired(logs: list[Found]) -> list[Found]:
@@ -143,7 +132,7 @@ def _paired(logs: list[Found]) -> list[Found]:
             runs.append(log)
         else:
             earlier.remove(other)
-            runs[other] = Found(runs[other].source, partial(_join, runs[other], log))
+            runs[other] = Found(runs[other].source, partial(_join, runs[other], log), log.importer)
     return runs
 
 

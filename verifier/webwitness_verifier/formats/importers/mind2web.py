@@ -7,11 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from webwitness.errors import InputError
+from webwitness.runs.foreign import ForeignRun, ForeignState
+from webwitness.runs.foreign_folders import Folders
 from webwitness.runs.reading import Status, Step
-from webwitness_verifier.formats.importers.folders import Folders
-from webwitness_verifier.formats.importers.foreign import (
-    ForeignRun,
-    ForeignState,
+from webwitness_verifier.formats.importers.main_files import (
+    RESULT,
+    named,
+    shaped,
+)
+from webwitness_verifier.formats.importers.values import (
     as_number,
     as_text,
     check_shape,
@@ -43,7 +47,12 @@ def is_result(value: Any) -> bool:
     return isinstance(value, dict) and any(key in value for key in (*_ANSWERS, "action_history"))
 
 
-def read_result(path: Path, value: Any, folders: Folders) -> ForeignRun:
+def detect(path: Path, folders: Folders) -> list[Path]:
+    return named(path, folders, RESULT) or shaped(path, folders, is_result)
+
+
+def read(path: Path, folders: Folders) -> ForeignRun:
+    value = folders.read_json(path)
     check_shape(value, "result", path)
     if not is_result(value):
         raise InputError(f"{path}: has neither 'final_result_response' nor 'action_history'")

@@ -10,6 +10,7 @@ from PIL import Image
 
 from webwitness.observation.lines import Observation
 from webwitness.runs.blackout import Area
+from webwitness.runs.foreign import ForeignRun
 from webwitness.secrets.masks import Secrets
 from webwitness.secrets.names import (
     address_secrets,
@@ -18,7 +19,6 @@ from webwitness.secrets.names import (
     names_secret,
     secret_entries,
 )
-from webwitness_verifier.formats.importers.foreign import ForeignRun
 
 _FIELDS = ("textbox", "spinbutton")
 _TEXTS = ("text", "value", "text_value")

@@ -8,14 +8,15 @@ from webwitness.files.disk import read_bytes
 from webwitness.files.images import as_png
 from webwitness.files.schema import load_schema, validate
 from webwitness.observation.lines import Observation
+from webwitness.runs.foreign import ForeignRun, ForeignState
 from webwitness.runs.reading import State, StateFile
 from webwitness.runs.writing import RunWriter
 from webwitness.tasks.readers.ids import id_text
 from webwitness.tasks.secrets import task_secrets
 from webwitness.tasks.task import Task, folder_name
 from webwitness.terminal import one_line
-from webwitness_verifier.formats.importers.foreign import FINISH, ForeignRun, ForeignState, given
 from webwitness_verifier.formats.importers.secrets import drawn_secrets, foreign_secrets
+from webwitness_verifier.formats.importers.values import FINISH, given
 
 # They tell a recorder what to do, and may hold passwords.
 _FOR_RECORDING = ("script", "secrets")

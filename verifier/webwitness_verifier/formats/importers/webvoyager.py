@@ -6,16 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from webwitness.errors import InputError
+from webwitness.runs.foreign import ForeignRun
+from webwitness.runs.foreign_folders import Folders
 from webwitness.runs.reading import Step
-from webwitness_verifier.formats.importers.folders import Folders
-from webwitness_verifier.formats.importers.foreign import (
-    ForeignRun,
-    as_text,
-    check_shape,
-    finish_action,
-    free_text,
-    given,
+from webwitness_verifier.formats.importers.main_files import (
+    MESSAGES,
+    named,
 )
+from webwitness_verifier.formats.importers.values import as_text, check_shape, finish_action, free_text, given
 
 _TASK = re.compile(r"Now given a task:(.*?)Please interact with (\S+) and get the answer", re.DOTALL)
 # At the start of a line if possible, since a thought may hold the word too.
@@ -24,7 +22,12 @@ _ANSWER = re.compile(r"ANSWER\b[;:\s]*(.*)", re.DOTALL)
 _FAILURES = ("The action you have chosen cannot be", "Format ERROR")
 
 
-def read_messages(path: Path, value: Any, folders: Folders) -> ForeignRun:
+def detect(path: Path, folders: Folders) -> list[Path]:
+    return named(path, folders, MESSAGES)
+
+
+def read(path: Path, folders: Folders) -> ForeignRun:
+    value = folders.read_json(path)
     check_shape(value, "messages", path)
     turns = [(row["role"], _text(row)) for row in value if row["role"] != "system"]
     if not turns:

@@ -24,7 +24,7 @@ from webwitness_verifier.checks.verdicts import Judgement
 from webwitness_verifier.evidence.arms import Case
 from webwitness_verifier.judges.model.exhibits import Exhibit, halve, pack
 from webwitness_verifier.judges.model.replies import Bounds
-from webwitness_verifier.judges.model.sharing import BOTH_ARMS
+from webwitness_verifier.judges.model.sharing import BOTH_ARMS, JudgeRequest
 from webwitness_verifier.judges.model.stages import Stage, prompt, system_prompt
 from webwitness_verifier.results.storage import Json
 from webwitness_verifier.rubrics.reading import Criterion
@@ -125,7 +125,10 @@ class Inquiry:
         self, stage: Stage, parts: Sequence[str | Text | Image], bounds: Bounds, payer: str, vote: int = 0
     ) -> Json:
         name = f"{self._task_id}/{payer}/{stage.name}"
-        request = Request(system_prompt(), [Message("user", parts)], stage.schema, name=name, sample=vote)
+        messages = [Message("user", parts)]
+        request = JudgeRequest(
+            system_prompt(), messages, stage.schema, name=name, sample=vote, payer=payer, states=bounds.states
+        )
         try:
             reply = await self._model.ask(request, bounds.check)
         except ModelError as error:

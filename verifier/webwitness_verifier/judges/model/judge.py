@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 from webwitness.models import Model, ModelError, Pending
 from webwitness_verifier.checks.verdicts import CriterionResult, Judgement
-from webwitness_verifier.evidence.arms import Arm, Case, Evidence
+from webwitness_verifier.evidence.arms import Arm, Case, Evidence, read_evidence
 from webwitness_verifier.evidence.ocr.ocr import engine_version
 from webwitness_verifier.judges.local import behind_masks
 from webwitness_verifier.judges.model import scoring
@@ -20,7 +20,6 @@ from webwitness_verifier.judges.model.stages import Stage, prompt, prompts_sha25
 from webwitness_verifier.results.storage import Json
 from webwitness_verifier.rubrics.matching import MASK
 from webwitness_verifier.rubrics.reading import Rubric
-from webwitness_verifier.verify.pipeline import read_evidence
 
 # Raise this with any change to the code that can alter a verdict, so that stored results are not reused.
 _RULES_VERSION = 2

@@ -2,11 +2,21 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
 
 from webwitness.models import Model, ModelError, Reply, Request
-from webwitness.models.messages import Check
+from webwitness.models.messages import ReplyValidator
 
 BOTH_ARMS = "both"
+
+
+@dataclass(frozen=True, kw_only=True)
+class JudgeRequest(Request):
+    payer: str
+    """An arm, `both` or `answer`."""
+    states: Collection[int]
+    """Those whose evidence it shows."""
 
 
 class SharingModel:
@@ -18,8 +28,8 @@ class SharingModel:
         self._turn: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._ended: dict[str, Reply | ModelError] = {}
 
-    async def ask(self, request: Request, check: Check | None = None) -> Reply:
-        if payer_of(request) != BOTH_ARMS:
+    async def ask(self, request: Request, check: ReplyValidator | None = None) -> Reply:
+        if not (isinstance(request, JudgeRequest) and request.payer == BOTH_ARMS):
             return await self._model.ask(request, check)
         async with self._turn[key := request.sha256]:
             if key not in self._ended:
@@ -30,8 +40,3 @@ class SharingModel:
         if isinstance(ended := self._ended[key], ModelError):
             raise ended
         return ended
-
-
-def payer_of(request: Request) -> str:
-    """An arm, `both` or `answer`."""
-    return request.name.split("/")[-2]

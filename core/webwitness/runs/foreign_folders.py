@@ -10,9 +10,9 @@ from webwitness.errors import InputError
 from webwitness.files.decoding import decode
 from webwitness.files.disk import read_bytes
 from webwitness.files.limits import MAX_DEPTH
+from webwitness.runs.foreign import ForeignState
 from webwitness.tasks.readers.documents import parse_foreign_json
 from webwitness.terminal import one_line
-from webwitness_verifier.formats.importers.foreign import ForeignState
 
 _LITTER = ("__MACOSX", "node_modules", "__pycache__")
 
@@ -36,6 +36,9 @@ class Folders:
         except (OSError, ValueError):
             return False
         return real in self._files or any(Path(real).is_relative_to(root) for root in self.roots)
+
+    def was_named(self, path: Path) -> bool:
+        return os.path.realpath(path) in self._files
 
     def is_file(self, path: Path) -> bool:
         """False for a pipe or a device too: reading one may never end."""
