@@ -22,6 +22,7 @@ from webwitness_recorder.browser.logins import SavedLogin
 from webwitness_recorder.browser.tabs import Tabs, open_tabs
 from webwitness_recorder.capture.dialogs import Answer, Question
 from webwitness_recorder.capture.errors import CaptureError
+from webwitness_recorder.mock_web.web import MockWeb
 from webwitness_recorder.policy.masking import Masking
 from webwitness_recorder.policy.outages import Outages
 from webwitness_recorder.policy.rules import Rules
@@ -49,6 +50,7 @@ class Attempt:
         self._action: Action | None = None
         self._refused: ActionError | None = None
         self._questions: list[Question] = []
+        self._mock = MockWeb.of(task)
         self.rules = Rules.of(task, model=agent.is_model)
         self.writer = self._masking.writer(folder, agent.name, versions, repeat)
 
@@ -67,6 +69,7 @@ class Attempt:
                 canvas_text,
                 storage_state=state,
                 rules=self.rules,
+                mock=self._mock,
                 answerer=self.answer,
             ) as tabs:
                 await self.begin(tabs)
@@ -133,7 +136,8 @@ class Attempt:
         )
         self._ending = ending = replace(ending, error=error, note=note)
         self._agent.end(ending)
-        self.rules.store_results(self.writer)
+        if self._mock:
+            self._mock.store_results(self.writer)
         self.writer.finish(ending.status, ending.answer, ending.error)
         return ending
 

@@ -12,6 +12,7 @@ from webwitness.files.schema import load_schema, validate
 from webwitness.tasks.readers.ids import id_key
 from webwitness.tasks.readers.near_misses import near_misses, refuse_misspelt
 from webwitness.tasks.readers.task_rows import SETTINGS, task_fields, task_rows
+from webwitness.tasks.settings import TaskSettings
 from webwitness.terminal import print_progress
 
 DEFAULT_VIEWPORT = (1280, 800)
@@ -41,9 +42,13 @@ class Task:
     script: tuple[Mapping[str, Any], ...] | None = None
     viewport: tuple[int, int] = DEFAULT_VIEWPORT
     extra: Mapping[str, Any] = field(default_factory=dict)
-    """The user's own fields, such as a site or a level. They are stored with the run."""
+    """Every other field, as written and as stored: the user's own, and those that `settings` reads."""
     folder: Path | None = field(default=None, compare=False)
     """Of the file that the task was read from; its relative paths start there. It is not stored."""
+
+    @property
+    def settings(self) -> TaskSettings:
+        return TaskSettings.of(self.extra)
 
     @property
     def site(self) -> str | None:

@@ -14,6 +14,10 @@ _HOST = re.compile(r"([^/@]*@)?[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
 _PAGE_FILE = re.compile(r"[^/]*\.(x?html?|svg|txt)$", re.IGNORECASE)
 
 
+class SchemeError(ValueError):
+    """No tab may open an address of this kind."""
+
+
 def start_address(address: str, folder: Path) -> str:
     """The URL of a first page. A path is relative to `folder`. Raises ValueError if it is neither."""
     address = address.strip()
@@ -47,7 +51,7 @@ def check_scheme(address: str) -> bool:
     """Whether the address has a scheme. Raises ValueError for one that cannot be recorded."""
     scheme = _SCHEME.match(address.strip())
     if scheme and scheme[1].lower() not in _SCHEMES:
-        raise ValueError(f"url: {scheme[1]}: addresses cannot be opened; use http or https")
+        raise SchemeError(f"url: {scheme[1]}: addresses cannot be opened; use http or https")
     try:
         parts = urlsplit(address.strip())
         whole = parts.scheme not in ("http", "https") or (parts.hostname and parts.port != 0)

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from webwitness.errors import InputError
 from webwitness.files.schema import load_schema, validate
 from webwitness.secrets.masks import MASK
-from webwitness_recorder.actions.addresses import check_scheme
+from webwitness_recorder.actions.addresses import SchemeError, check_scheme
 from webwitness_recorder.actions.keys import chords
 
 Action = Mapping[str, Any]
@@ -22,7 +22,6 @@ DIALECTS = ("tolokaforge", "zip", "browsergym", "browser_use")
 _TABLE = load_schema("webwitness_recorder", "actions")
 ACTIONS: Mapping[str, Mapping[str, Any]] = _TABLE["properties"]
 _DIALOG = {"properties": {"dialog": _TABLE["$defs"]["dialog"]}}
-_SIGNS: Mapping[str, Kind] = {"off the grid": "off_grid", "cannot be opened": "forbidden"}
 _EXCLUSIVE = {
     "wait": (("seconds", "ms"), ("text", "target")),
     "scroll": (("amount", "screens"), ("by", "direction"), ("by", "amount"), ("by", "screens")),
@@ -66,15 +65,16 @@ class Definition:
             for name, field in self.fields.items():
                 if name in action and field.get("is") in _SHORTHANDS:
                     action[name] = _SHORTHANDS[field["is"]](action[name])
+                if field.get("is") == "grid" and _off_grid(action.get(name)):
+                    raise ActionError(f"{name}: {field['errorMessage']}", "off_grid")
             fields = {"type": {}, **self.fields, "comment": {"type": "string"}}
             schema = {"required": self.required, "properties": fields, "additionalProperties": False}
             validate(action, schema, "")
             _check_meaning(self.translate(action))
+        except SchemeError as error:
+            raise ActionError(str(error), "forbidden") from None
         except (InputError, ValueError) as error:
-            cause = str(error).removeprefix(": ")
-            raise ActionError(
-                cause, next((kind for sign, kind in _SIGNS.items() if sign in cause), "invalid")
-            ) from None
+            raise ActionError(str(error).removeprefix(": "), "invalid") from None
         return action
 
     def translate(self, action: Action) -> Action:
@@ -244,6 +244,10 @@ _SHORTHANDS = {
 }
 
 
+def _off_grid(value: object) -> bool:
+    return isinstance(value, int | float) and not 0 <= value <= GRID
+
+
 def _check_meaning(action: Action) -> None:
     """What a schema cannot say, or cannot say in a clear message."""
     kind = action["type"]
@@ -263,8 +267,9 @@ def _check_meaning(action: Action) -> None:
         if action.keys() & {"target", "to"}:
             raise ValueError("the grid lies over the viewport, so it takes no target")
         for x, y in (action[name] for name in ("at", "to_at") if name in action):
-            if not (0 <= x <= GRID and 0 <= y <= GRID):
-                raise ValueError(f"the point {x:g},{y:g} is off the grid, which runs from 0 to {GRID}")
+            if _off_grid(x) or _off_grid(y):
+                cause = f"the point {x:g},{y:g} is off the grid, which runs from 0 to {GRID}"
+                raise ActionError(cause, "off_grid")
     if kind in ("type", "write") and set(action["text"]) == set(MASK):
         raise ValueError("text: is a mask from a stored run; put the real text back")
     if "key" in action:

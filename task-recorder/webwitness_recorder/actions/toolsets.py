@@ -32,12 +32,13 @@ _W8_FIELDS = {
 
 
 def toolset_for(task: Task) -> str | None:
-    """The Tolokaforge tool that a task asks for, if any."""
-    if task.extra.get("tool") in tuple(_ARRAY_TOOLS):
-        return str(task.extra["tool"])
-    if task.extra.get("apps"):
+    """The tool that a task asks for, if it is one that takes a list of actions."""
+    settings = task.settings
+    if settings.tool in _ARRAY_TOOLS:
+        return settings.tool
+    if settings.apps:
         return "mobile"
-    allowed = set(task.extra.get("allowed_actions") or ()) - {"finish"}
+    allowed = set(settings.allowed_actions or ()) - {"finish"}
     offered = {name: {each.name for each in DEFINITIONS if name in each.toolsets} for name in TOOLSETS}
     if allowed <= offered["w8"]:
         return None
@@ -56,11 +57,11 @@ class Toolset:
         """The named set, less what the task forbids. Raises InputError if that leaves nothing to do."""
         if name not in TOOLSETS:
             raise InputError(f"there is no set of tools {name!r}; the sets are {', '.join(TOOLSETS)}")
-        apps = tuple(task.extra.get("apps") or ())
+        apps = tuple(task.settings.apps)
         offered = [
             each for each in DEFINITIONS if name in each.toolsets and (apps or each.name != "open_app")
         ]
-        allowed = task.extra.get("allowed_actions")
+        allowed = task.settings.allowed_actions
         kept = [each for each in offered if allowed is None or each.name in allowed or _ends(each)]
         if all(map(_ends, kept)):
             names = ", ".join(each.name for each in offered)

@@ -19,6 +19,7 @@ from webwitness_recorder.browser.launch import first_line
 from webwitness_recorder.capture.dialogs import Answerer, Dialogs, accept_all, page_timeout
 from webwitness_recorder.capture.errors import CaptureError
 from webwitness_recorder.capture.observer import Observer
+from webwitness_recorder.mock_web.web import MockWeb
 from webwitness_recorder.policy.guard import Guard
 from webwitness_recorder.policy.rules import Rules
 
@@ -41,6 +42,7 @@ async def open_tabs(
     *,
     storage_state: Any = None,
     rules: Rules | None = None,
+    mock: MockWeb | None = None,
     answerer: Answerer = accept_all,
 ) -> AsyncIterator["Tabs"]:
     """A context of its own, with `url` loaded."""
@@ -52,8 +54,8 @@ async def open_tabs(
         options["http_credentials"] = {"username": login[0], "password": login[1], "origin": origin}
     context = await browser.new_context(**options, storage_state=storage_state)
     try:
-        if rules and rules.mock:
-            await rules.mock.attach(context)
+        if mock:
+            await mock.attach(context)
         page = await context.new_page()
         async with borrow_tabs(page, rules=rules, canvas_text=canvas_text, answerer=answerer) as tabs:
             if not await tabs.goto(url):

@@ -107,9 +107,12 @@ class StepRuntime:
 
 
 def _as_task(task: Task | Mapping[str, Any], page: Any) -> Task:
-    if not isinstance(task, Task):
-        value = {"url": page.url, "viewport": page.viewport_size, **task}
-        validate(value, load_schema("webwitness", "task"), "task")
-        task = Task.from_json(value)
+    value = (
+        task.to_json()
+        if isinstance(task, Task)
+        else {"url": page.url, "viewport": page.viewport_size, **task}
+    )
+    validate(value, load_schema("webwitness", "task"), "task")
+    task = task if isinstance(task, Task) else Task.from_json(value)
     # The page is open already, so its address need not be one that `record` could open.
     return replace(checked(replace(task, url="about:blank"), f"task {task.id!r}"), url=task.url)

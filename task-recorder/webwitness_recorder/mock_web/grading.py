@@ -3,19 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from webwitness.tasks.task import Task
 from webwitness_recorder.mock_web.store import WRAPPERS, find
 
 Check = Mapping[str, Any]
 
 OPERATORS = ("equals", "equals_ci", "contains", "contains_ci")
 _SHOWN = 5
-
-
-def checks_of(task: Task) -> Sequence[Check]:
-    given = task.extra.get("state_checks") or ()
-    checks: Sequence[Check] = given.get("jsonpaths", ()) if isinstance(given, Mapping) else given
-    return checks
 
 
 def grade(checks: Sequence[Check], data: dict[str, Any]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from playwright.async_api import BrowserContext, Route
 
 from webwitness.runs.writing import RunWriter
 from webwitness.tasks.task import Task
-from webwitness_recorder.mock_web.grading import Check, checks_of, grade
+from webwitness_recorder.mock_web.grading import Check, grade
 from webwitness_recorder.mock_web.store import Store
 
 WEB_URL = "http://mock-web:8080"
@@ -46,12 +46,12 @@ class MockWeb:
     @classmethod
     def of(cls, task: Task) -> "MockWeb | None":
         """With a new store. None for a task that has no use for one."""
-        extra = task.extra
-        url = "{0.scheme}://{0.netloc}".format(urlsplit(extra.get("mock_web") or WEB_URL))
-        homes = (task.url, *(extra.get("apps") or {}).values())
-        if not any(f"{home}/".startswith(f"{url}/") for home in homes) and not checks_of(task):
+        settings = task.settings
+        url = "{0.scheme}://{0.netloc}".format(urlsplit(settings.mock_web or WEB_URL))
+        homes = (task.url, *settings.apps.values())
+        if not any(f"{home}/".startswith(f"{url}/") for home in homes) and not settings.state_checks:
             return None
-        return cls(task.folder or Path(), url, Store(extra.get("initial_state") or {}), checks_of(task))
+        return cls(task.folder or Path(), url, Store(dict(settings.initial_state)), settings.state_checks)
 
     async def attach(self, context: BrowserContext) -> None:
         """Answer inside the context, so that tasks share an address but never a store, and need no port."""

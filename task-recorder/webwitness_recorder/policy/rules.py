@@ -5,13 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from webwitness.runs.writing import RunWriter
 from webwitness.secrets.masks import MIN_LENGTH, masked, secret_spans
-from webwitness.tasks.secrets import named, secret_values
+from webwitness.tasks.secrets import secret_values
 from webwitness.tasks.task import Task
 from webwitness_recorder.actions.addresses import is_inside, on_host, same_site
 from webwitness_recorder.actions.table import ActionError
-from webwitness_recorder.mock_web.web import MockWeb
 
 SEARCH_URL = "https://duckduckgo.com/?q={query}"
 
@@ -34,27 +32,24 @@ class Rules:
     apps: Mapping[str, str] = field(default_factory=dict)
     secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
     search_url: str = SEARCH_URL
-    mock: MockWeb | None = None
 
     @classmethod
     def of(cls, task: Task, *, model: bool, logged_in: bool = False) -> "Rules":
-        """For one attempt at a checked task: the mock's store is new each time."""
-        extra = task.extra
-        apps, hosts = named(task, "apps"), extra.get("allowed_hosts") or ()
+        """For a checked task."""
+        settings, secrets = task.settings, secret_values(task)
+        apps, hosts = settings.apps, settings.allowed_hosts
         own = (urlsplit(url).netloc.rpartition("@")[2] for url in (task.url, *apps.values()))
-        actions, secrets = extra.get("allowed_actions"), secret_values(task)
         # A page could talk a model into taking what it can reach elsewhere.
         confined = bool(hosts) or (model and (logged_in or bool(secrets)))
         return cls(
             model=model,
             start=task.url,
-            allowed_actions=None if actions is None else tuple(actions),
+            allowed_actions=settings.allowed_actions,
             allowed_hosts=tuple(dict.fromkeys([*hosts, *filter(None, own)])) if confined else None,
-            named_hosts=tuple(hosts),
+            named_hosts=hosts,
             apps=apps,
             secrets=secrets,
-            search_url=extra.get("search_url") or SEARCH_URL,
-            mock=MockWeb.of(task),
+            search_url=settings.search_url or SEARCH_URL,
         )
 
     @property
@@ -139,10 +134,6 @@ class Rules:
         starts = (f"(?:(?:https?|file)://){'?' * (':' in host)}{re.escape(host or '/')}" for host in hosts)
         address = rf"""(?:{"|".join(starts)})[^\s"')\]]*"""
         return re.sub(address, lambda match: self._app_at(match[0]), _LINK_TARGET.sub("", text))
-
-    def store_results(self, writer: RunWriter) -> None:
-        if self.mock:
-            self.mock.store_results(writer)
 
     def _app_at(self, url: str) -> str:
         names = (name for name, home in self.apps.items() if url.startswith(home.rstrip("/")))

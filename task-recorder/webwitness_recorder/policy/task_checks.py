@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from webwitness.errors import InputError
 from webwitness.files.schema import load_schema, validate
 from webwitness.tasks.readers.near_misses import refuse_misspelt
-from webwitness.tasks.secrets import VARIABLES, named
+from webwitness.tasks.secrets import VARIABLES
 from webwitness.tasks.task import Task
 from webwitness_recorder.actions.addresses import on_host, start_address
 from webwitness_recorder.actions.table import (
@@ -21,8 +21,9 @@ from webwitness_recorder.actions.table import (
     read_action,
     translate,
 )
-from webwitness_recorder.mock_web.grading import OPERATORS, checks_of
+from webwitness_recorder.mock_web.grading import OPERATORS
 from webwitness_recorder.mock_web.store import find
+from webwitness_recorder.mock_web.web import MockWeb
 from webwitness_recorder.policy.rules import Rules
 
 _SCHEMA = load_schema("webwitness_recorder", "task_rules")
@@ -40,7 +41,7 @@ def checked(task: Task, source: str, *, need_secrets: bool = True) -> Task:
         task = replace(task, url=start_address(task.url, folder), extra=extra)
         rules = Rules.of(task, model=False)
         _check_rules(task, rules, need_secrets)
-        _check_mock(task, rules)
+        _check_mock(task)
     except (ValueError, ActionError) as error:
         raise InputError(f"{source}: {error}") from None
     return task if task.script is None else replace(task, script=_script(task, rules, source))
@@ -75,10 +76,12 @@ def _check_rules(task: Task, rules: Rules, need_secrets: bool) -> None:
             on_host("http://localhost/", host)
         except ValueError:
             raise ValueError(f"allowed_hosts: {host!r} has no valid host and port") from None
-    if "initial_app" in task.extra:
-        rules.app_url(task.extra["initial_app"])
-    for name, how in named(task, "secrets").items():
-        if isinstance(how, Mapping) and not how["env"].startswith(VARIABLES):
+    if (app := task.settings.initial_app) is not None:
+        rules.app_url(app)
+    for name, how in task.settings.secrets.items():
+        if isinstance(how, str):
+            continue
+        if not how["env"].startswith(VARIABLES):
             raise ValueError(
                 f"secrets: {name}: a task list may read only variables named {VARIABLES}…; "
                 f"rename {how['env']} to {VARIABLES}{how['env']}"
@@ -87,8 +90,8 @@ def _check_rules(task: Task, rules: Rules, need_secrets: bool) -> None:
             raise ValueError(f"secrets: {name}: the variable {how['env']} is not set")
 
 
-def _check_mock(task: Task, rules: Rules) -> None:
-    for number, check in enumerate(checks_of(task), 1):
+def _check_mock(task: Task) -> None:
+    for number, check in enumerate(task.settings.state_checks, 1):
         try:
             if ("path" in check or "reason" not in check) and len(check.keys() & set(OPERATORS)) != 1:
                 raise ValueError(f"needs exactly one of {', '.join(OPERATORS)}")
@@ -96,8 +99,8 @@ def _check_mock(task: Task, rules: Rules) -> None:
                 find(check.get("path"), {})
         except ValueError as error:
             raise ValueError(f"state_checks: check {number}: {error}") from None
-    mock = rules.mock
-    for url in (task.url, *rules.apps.values()):
+    mock = MockWeb.of(task)
+    for url in (task.url, *task.settings.apps.values()):
         if mock and f"{url}/".startswith(f"{mock.url}/") and not mock.file_at(urlsplit(url).path):
             raise ValueError(f"{url} has no page; put it in mock_web/ or www/<site>/, beside the task's file")
 
@@ -123,6 +126,6 @@ def _script(task: Task, rules: Rules, source: str) -> tuple[Action, ...]:
 
 
 def _unpacked(row: Action) -> list[Action]:
-    """Tolokaforge's tool call, `{"actions": [...]}`, stands for its actions."""
+    """A whole tool call, `{"actions": [...]}`, stands for its actions."""
     inner = row["actions"] if row.keys() == {"actions"} else None
     return inner if isinstance(inner, list) and all(isinstance(each, dict) for each in inner) else [row]

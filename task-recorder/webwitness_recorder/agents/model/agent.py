@@ -39,9 +39,8 @@ def settings_of(task: Task, settings: AgentSettings) -> dict[str, Any]:
         "agent": settings.agent or "unified",
         "mode": mode,
         **settings.to_json(),
-        "max_steps": int(settings.max_steps or task.extra.get("max_steps") or DEFAULT_MAX_STEPS),
-        # Tolokaforge's own limit is on replies, each of which may hold many actions.
-        "counts_replies": mode == "tolokaforge" and settings.max_steps is None,
+        "max_steps": int(settings.max_steps or task.settings.max_steps or DEFAULT_MAX_STEPS),
+        "counts_replies": MODES[mode].chat and settings.max_steps is None,
         "max_output_tokens": settings.model_settings.max_output_tokens,
         # A hash, since a gateway's key may be among them.
         "model_options": json_sha256(dict(extra)) if extra else None,

@@ -49,7 +49,7 @@ def make_agent(task: Task, settings: AgentSettings, models: Models) -> Agent:
         agent = ScriptAgent(task.script or ())
     else:
         agent = ModelAgent(agent_name(task, settings), task, settings, models)
-    agent.success_selector = settings.success_selector or task.extra.get("success_selector")
+    agent.success_selector = settings.success_selector or task.settings.success_selector
     return agent
 
 

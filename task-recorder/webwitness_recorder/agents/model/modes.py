@@ -61,6 +61,8 @@ class Mode:
     """Whether the model hears what changed. A model that is tested on pixels must not be told the DOM."""
     native: bool = False
     """A mode of our own, with a filter and a check of claims. The others keep their benchmark's rules."""
+    chat: bool = False
+    """Plain words end the task, and its own limit is on replies, each of which may hold many actions."""
 
 
 def _text(screen: Screen) -> Sight:
@@ -100,7 +102,7 @@ def _browser_use(screen: Screen) -> Sight:
 MODES = {
     "text": Mode("zip", "tools", _text, feedback=True, native=True),
     "w8": Mode("w8", "tools", _text, feedback=True, native=True),
-    "tolokaforge": Mode("browser", "tools", _tolokaforge, feedback=True),
+    "tolokaforge": Mode("browser", "tools", _tolokaforge, feedback=True, chat=True),
     "ax_tree": Mode("bid", "calls", _ax_tree, hints=False),
     "som": Mode("bid", "calls", _som),
     "pixel": Mode("coord", "calls", _pixel, hints=False),
@@ -115,7 +117,7 @@ def mode_name(task: Task, settings: AgentSettings) -> str:
         return settings.mode
     if toolset_for(task):
         return "tolokaforge"
-    allowed = set(task.extra.get("allowed_actions") or ())
+    allowed = set(task.settings.allowed_actions or ())
     return "text" if allowed <= _everyday_tools(Task(task.id, "", "")).definitions.keys() else "w8"
 
 
@@ -130,6 +132,6 @@ def toolset_of(task: Task, settings: AgentSettings) -> Toolset:
 def _everyday_tools(task: Task) -> Toolset:
     """Zip's tools, and the two without which a wrong link is a dead end."""
     table = Toolset.of("w8", Task(task.id, "", "")).definitions
-    allowed = task.extra.get("allowed_actions")
+    allowed = task.settings.allowed_actions
     added = {name: table[name] for name in ("navigate", "back") if allowed is None or name in allowed}
     return Toolset("zip", {**Toolset.of("zip", task).definitions, **added})

@@ -78,7 +78,7 @@ def _read(reply: Reply, mode: str, tools: Toolset) -> Plan:
     # Small models write their tool calls as text.
     if (value := _json_in(reply.text)) is not None and (style == "json" or _names_an_action(value)):
         return _read_json(value, tools)
-    if mode == "tolokaforge" and reply.text.strip():
+    if MODES[mode].chat and reply.text.strip():
         return Plan(({"type": "finish", "answer": reply.text.strip()},))
     wanted = "one JSON object with a list under `action`" if style == "json" else "a tool call"
     raise ActionError(f"the reply holds no action; reply with {wanted}", "invalid")

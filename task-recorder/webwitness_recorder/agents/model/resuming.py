@@ -17,7 +17,7 @@ _LIMITS = {
 
 def changed_setting(run: Run, task: Task, settings: AgentSettings) -> str | None:
     """A limit counts only if the old one stopped the run, or the new one would have."""
-    selector = settings.success_selector or task.extra.get("success_selector")
+    selector = settings.success_selector or task.settings.success_selector
     if selector != run.checks.get("success_selector", {}).get("selector"):
         return "the success selector has changed"
     stored = run.details.get("agent", {})

@@ -150,7 +150,7 @@ class Turns:
         system = instructions(self._mode, self.tools, self._size)
         if placeholders := self._placeholders():
             system += f"\n\n{placeholders}"
-        if own := self._task.extra.get("system_prompt"):
+        if own := self._task.settings.system_prompt:
             system = f"{own.strip()}\n\n{system}"
         return self._rules.for_model(system)
 

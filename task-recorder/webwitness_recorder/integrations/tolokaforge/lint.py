@@ -12,6 +12,7 @@ from webwitness_recorder.browser.launch import open_browser
 from webwitness_recorder.browser.tabs import open_tabs
 from webwitness_recorder.loop import FAILURES, failure
 from webwitness_recorder.mock_web.grading import Check, grade
+from webwitness_recorder.mock_web.web import MockWeb
 from webwitness_recorder.policy.masking import Masking
 from webwitness_recorder.policy.rules import Rules
 from webwitness_recorder.policy.task_checks import checked
@@ -36,18 +37,18 @@ def lint_tasks(tasks: str | Path, *, browser: str | None = None) -> list[Finding
 
 
 async def lint_task(browser: Browser, task: Task) -> list[Finding]:
-    rules, selector = Rules.of(task, model=False), task.extra.get("success_selector")
-    errors, warnings = [], [f"{part} is not supported" for part in task.extra.get("not_supported", ())]
+    rules, mock, selector = Rules.of(task, model=False), MockWeb.of(task), task.settings.success_selector
+    errors, warnings = [], [f"{part} is not supported" for part in task.settings.not_supported]
     try:
-        async with open_tabs(browser, task.url, task.viewport, True, rules=rules) as tabs:
+        async with open_tabs(browser, task.url, task.viewport, True, rules=rules, mock=mock) as tabs:
             events = (await tabs.capture()).observation.events
             warnings += (f"the first page reports {event}" for event in events if event.startswith("http"))
             if selector and await tabs.shows(selector):
                 errors.append(f"passes with no action: the first page shows {selector}")
     except FAILURES as error:
         errors.append(str(failure(error).error))
-    if rules.mock and rules.mock.checks:
-        result = grade(rules.mock.checks, rules.mock.store.data)
+    if mock and mock.checks:
+        result = grade(mock.checks, mock.store.data)
         if result["passed"]:
             errors.append("passes with no action: every state check holds once the first page has loaded")
         for number, check in enumerate(result["checks"], 1):
