@@ -1,6 +1,5 @@
 from .agents.model.metrics import read_metrics as read_metrics
 from .agents.model.settings import AgentSettings as AgentSettings
-from .batch import Recording as Recording
 from .browser.install import setup_browser as setup_browser
 from .capture.errors import CaptureError as CaptureError
 from .capture.observer import observe as observe
@@ -11,8 +10,9 @@ from .integrations.own_agents.contexts import record_page as record_page
 from .integrations.remote.batch import record_remote as record_remote
 from .integrations.stepping import StepRuntime as StepRuntime
 from .integrations.tolokaforge.lint import lint_tasks as lint_tasks
-from .pages import observe_url as observe_url
-from .pages import watch as watch
+from .observing import observe_url as observe_url
+from .observing import watch as watch
 from .recording import preview_tasks as preview_tasks
 from .recording import record as record
 from .recording import record_async as record_async
+from .resuming import Recording as Recording

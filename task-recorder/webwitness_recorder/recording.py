@@ -1,8 +1,10 @@
 """Recording a task list in a browser."""
 
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
 
 from playwright.async_api import Browser
 
@@ -17,7 +19,6 @@ from webwitness_recorder.agents.model.factory import agent_name, check_agents, m
 from webwitness_recorder.agents.model.resuming import changed_setting
 from webwitness_recorder.agents.model.settings import AgentSettings
 from webwitness_recorder.agents.protocol import Ending
-from webwitness_recorder.batch import Due, Recording, RunWorker, make_runs, outcome_of
 from webwitness_recorder.browser.launch import attach_browser, open_browser, versions_of
 from webwitness_recorder.browser.logins import SavedLogin
 from webwitness_recorder.browser.shared import SharedBrowser
@@ -25,36 +26,20 @@ from webwitness_recorder.loop import Attempt, browser_settings
 from webwitness_recorder.mock_web.web import MockWeb
 from webwitness_recorder.policy.masking import Masking
 from webwitness_recorder.policy.task_checks import checked
+from webwitness_recorder.resuming import Due, Recording, RunWorker, make_runs, outcome_of
+
+_Given = ParamSpec("_Given")
+_Result = TypeVar("_Result")
 
 
 def preview_tasks(
     tasks: str | Path, *, batch: Batch | None = None, url: str | None = None, split: str | None = None
 ) -> list[Task]:
     """Read and check a task list as `record` does, with no browser. Known secrets come back masked."""
-    maskings = [Masking(task) for task in checked_tasks(tasks, batch or Batch(), url, split)]
+    maskings = [Masking(task) for task in _checked_tasks(tasks, batch or Batch(), url, split)]
     for masking in maskings:
         masking.trust_the_rest()
     return [masking.task() for masking in maskings]
-
-
-def record(
-    tasks: str | Path,
-    out: str | Path,
-    *,
-    agent: AgentSettings | None = None,
-    batch: Batch | None = None,
-    url: str | None = None,
-    split: str | None = None,
-    again: bool = False,
-    browser: str | None = None,
-    cdp_url: str | None = None,
-    storage_state: str | Path | None = None,
-    headed: bool = False,
-    canvas_text: bool = True,
-    progress: Callable[[str], object] | None = None,
-) -> list[Recording]:
-    """Record each task of a task list into `out/<task id>`. A task's failure is in its run, not raised."""
-    return run_blocking(record_async(**locals()))
 
 
 async def record_async(
@@ -73,11 +58,11 @@ async def record_async(
     canvas_text: bool = True,
     progress: Callable[[str], object] | None = None,
 ) -> list[Recording]:
-    """`record`, for a caller that has an event loop."""
+    """Record each task of a task list into `out/<task id>`. A task's failure is in its run, not raised."""
     settings, batch = agent or AgentSettings(), batch or Batch()
     if cdp_url and (browser or headed):
         raise InputError("--cdp-url uses a browser that runs already, so --browser and --headed cannot apply")
-    listed = checked_tasks(tasks, batch, url, split)
+    listed = _checked_tasks(tasks, batch, url, split)
     specs = check_agents(listed, settings)
     if batch.ray_address:
         settings.model_settings.check_for_cluster(specs)
@@ -91,6 +76,18 @@ async def record_async(
         again=again,
         progress=progress,
     )
+
+
+def _blocking(work: Callable[_Given, Coroutine[Any, Any, _Result]]) -> Callable[_Given, _Result]:
+    @functools.wraps(work)
+    def wait(*args: _Given.args, **options: _Given.kwargs) -> _Result:
+        return run_blocking(work(*args, **options))
+
+    wait.__name__ = wait.__qualname__ = work.__name__.removesuffix("_async")
+    return wait
+
+
+record = _blocking(record_async)
 
 
 @dataclass
@@ -140,7 +137,7 @@ class _BrowserWorker(RunWorker):
         return outcome_of(open_run(job.folder), ending.note)
 
 
-def checked_tasks(
+def _checked_tasks(
     path: str | Path, batch: Batch, url: str | None = None, split: str | None = None
 ) -> list[Task]:
     """The batch's tasks, with their addresses completed and their scripts checked."""

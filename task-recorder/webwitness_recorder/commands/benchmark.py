@@ -6,15 +6,20 @@ from typing import Any
 import click
 
 import webwitness_recorder as recorder
-from webwitness.batches.options import batch_options
+from webwitness.cli.options import (
+    TopicCommand,
+    batch_options,
+    browser_option,
+    json_option,
+)
 from webwitness.terminal import one_line, print_json, print_progress
-from webwitness_recorder.commands.agent_options import agent_options, take_settings
+from webwitness_recorder.commands.options import again_option, agent_options, headed_option, out_option
 from webwitness_recorder.integrations.browsergym.catalog import BENCHMARKS, MINIWOB_SECONDS, choose_tasks
 
 
-@click.command(short_help="Run a model on MiniWoB++ or WebArena, in BrowserGym.")
+@click.command(cls=TopicCommand, short_help="Run a model on MiniWoB++ or WebArena, in BrowserGym.")
 @click.argument("name", type=click.Choice(list(BENCHMARKS)), metavar="BENCHMARK")
-@click.option("--out", type=click.Path(path_type=Path), metavar="RUNS", help="For the runs and the reports.")
+@out_option(help="For the runs and the reports.")
 @click.option("--tasks", multiple=True, metavar="NAMES", help="Only these: names or patterns, with commas.")
 @click.option("--seed", type=int, default=0, metavar="N", help="The first seed (default 0).")
 @click.option(
@@ -24,10 +29,10 @@ from webwitness_recorder.integrations.browsergym.catalog import BENCHMARKS, MINI
     help=f"The time limit inside a MiniWoB++ page (default {MINIWOB_SECONDS:g}).",
 )
 @click.option("--list", "only_list", is_flag=True, help="Print the chosen tasks' names, and run nothing.")
-@click.option("--again", is_flag=True, help="Record finished episodes again too.")
-@click.option("--json", "as_json", is_flag=True, help="Print the report for scripts.")
-@click.option("--headed", is_flag=True, help="Show the browser.")
-@click.option("--browser", metavar="PATH", help="The Chrome or Chromium to use. Also WEBWITNESS_BROWSER.")
+@again_option
+@json_option
+@headed_option
+@browser_option
 @agent_options
 @batch_options
 def benchmark(
@@ -49,7 +54,6 @@ def benchmark(
         raise click.UsageError("Missing option '--out'.")
     from webwitness_recorder.integrations.browsergym.reports import headline
 
-    options["agent"] = take_settings(options)
     report = recorder.run_benchmark(name, out, tasks=patterns, progress=print_progress, **options)
     if as_json:
         print_json(report)

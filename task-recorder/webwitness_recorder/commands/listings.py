@@ -12,7 +12,7 @@ from webwitness.batches.progress import Tally
 from webwitness.errors import InputError
 from webwitness.tasks.task import Task
 from webwitness.terminal import one_line, print_json
-from webwitness_recorder.batch import Recording
+from webwitness_recorder.resuming import Recording
 
 
 def print_tasks(tasks: Sequence[Task], as_json: bool) -> None:

@@ -6,6 +6,10 @@ from typing import Any
 import click
 
 import webwitness_recorder as recorder
+from webwitness.cli.options import (
+    PATH,
+    json_option,
+)
 from webwitness.terminal import console, one_line, print_json, print_progress
 
 _TIME = {
@@ -19,8 +23,8 @@ _TIME = {
 
 
 @click.command(short_help="Show where a model's time and tokens went.")
-@click.argument("runs", type=click.Path(path_type=Path, readable=False))
-@click.option("--json", "as_json", is_flag=True, help="Print the figures for scripts.")
+@click.argument("runs", type=PATH)
+@json_option
 def metrics(runs: Path, as_json: bool) -> None:
     """\b
       webwitness metrics runs

@@ -6,16 +6,25 @@ from typing import Any
 import click
 
 import webwitness_recorder as recorder
-from webwitness.batches.options import batch_options
 from webwitness.batches.settings import Batch
-from webwitness.terminal import one_line, print_error, print_progress
-from webwitness_recorder.commands.agent_options import agent_options, take_settings
-
-_browser = click.option(
-    "--browser", metavar="PATH", help="The Chrome or Chromium to use. Also WEBWITNESS_BROWSER."
+from webwitness.cli.options import (
+    PATH,
+    TopicCommand,
+    batch_options,
+    browser_option,
+    json_option,
+    option,
+    split_option,
 )
-_no_canvas_text = click.option(
-    "--no-canvas-text", is_flag=True, help="Do not hook the page to read text that it draws on a canvas."
+from webwitness.terminal import one_line, print_error, print_progress
+from webwitness_recorder.agents.model.settings import AgentSettings
+from webwitness_recorder.commands.options import again_option, agent_options, headed_option, out_option
+
+_no_canvas_text = option(
+    "Browser",
+    "--no-canvas-text",
+    is_flag=True,
+    help="Do not hook the page to read text that it draws on a canvas.",
 )
 
 
@@ -28,7 +37,7 @@ _no_canvas_text = click.option(
     show_default=True,
     help="The whole page, or only what is on screen.",
 )
-@_browser
+@browser_option
 @_no_canvas_text
 def observe(url: str, view: str, browser: str | None, no_canvas_text: bool) -> None:
     """\b
@@ -48,22 +57,27 @@ def observe(url: str, view: str, browser: str | None, no_canvas_text: bool) -> N
     click.echo("\n".join(map(one_line, text.removesuffix("\n").split("\n"))))
 
 
-@click.command(short_help="Run tasks in a browser and store what it showed.")
+@click.command(cls=TopicCommand, short_help="Run tasks in a browser and store what it showed.")
 @click.argument("tasks", type=click.Path(readable=False))
-@click.option("--out", type=click.Path(path_type=Path), metavar="RUNS", help="The folder for the runs.")
+@out_option()
 @click.option("--url", metavar="URL", help="The first page of tasks that name none, as in a Markdown task.")
-@click.option("--split", metavar="NAME", help="The split of an hf: dataset.")
-@click.option("--again", is_flag=True, help="Record finished tasks again too.")
+@split_option
+@again_option
 @click.option("--dry-run", is_flag=True, help="Check the tasks and show them as read. Needs no browser.")
-@click.option("--json", "as_json", is_flag=True, help="Print a summary for scripts.")
-@click.option("--headed", is_flag=True, help="Show the browser.")
-@_browser
-@click.option(
-    "--cdp-url", metavar="URL", envvar="WEBWITNESS_CDP_URL", help="Use a browser that runs already."
+@json_option
+@headed_option
+@browser_option
+@option(
+    "Browser",
+    "--cdp-url",
+    metavar="URL",
+    envvar="WEBWITNESS_CDP_URL",
+    help="Use a browser that runs already.",
 )
-@click.option(
+@option(
+    "Browser",
     "--storage-state",
-    type=click.Path(path_type=Path, readable=False),
+    type=PATH,
     metavar="FILE",
     envvar="WEBWITNESS_STORAGE_STATE",
     help="Start each task with this saved login of Playwright's.",
@@ -74,6 +88,7 @@ def observe(url: str, view: str, browser: str | None, no_canvas_text: bool) -> N
 def record(
     tasks: str,
     out: Path | None,
+    agent: AgentSettings,
     batch: Batch,
     dry_run: bool,
     as_json: bool,
@@ -94,7 +109,6 @@ def record(
     from webwitness_recorder.agents.model.factory import check_agents
     from webwitness_recorder.commands.listings import print_recordings, print_tasks
 
-    options["agent"] = agent = take_settings(options)
     if dry_run:
         listed = recorder.preview_tasks(tasks, batch=batch, url=options["url"], split=options["split"])
         # A dry run needs no model, but an agent that is named must fit the tasks.
@@ -105,13 +119,19 @@ def record(
     if out is None:
         raise click.UsageError("Missing option '--out'.")
     recordings = recorder.record(
-        tasks, out, batch=batch, canvas_text=not no_canvas_text, progress=print_progress, **options
+        tasks,
+        out,
+        agent=agent,
+        batch=batch,
+        canvas_text=not no_canvas_text,
+        progress=print_progress,
+        **options,
     )
     print_recordings(recordings, out, as_json)
 
 
 @click.command(short_help="Install a browser, if there is none.")
-@_browser
+@browser_option
 def setup(browser: str | None) -> None:
     """\b
       webwitness setup

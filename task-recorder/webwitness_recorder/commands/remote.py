@@ -5,25 +5,30 @@ from typing import Any
 
 import click
 
-from webwitness.batches.options import batch_options
-from webwitness.terminal import print_progress
-
-
-@click.command(short_help="Send tasks to a hosted agent (Browser Use Cloud) and store its results.")
-@click.argument("tasks")
-@click.option(
-    "--out", required=True, type=click.Path(path_type=Path), metavar="RUNS", help="The folder for the runs."
+from webwitness.cli.options import (
+    POSITIVE,
+    TopicCommand,
+    batch_options,
+    json_option,
+    split_option,
 )
+from webwitness.terminal import print_progress
+from webwitness_recorder.commands.options import out_option
+
+
+@click.command(
+    cls=TopicCommand, short_help="Send tasks to a hosted agent (Browser Use Cloud) and store its results."
+)
+@click.argument("tasks")
+@out_option(required=True)
 @click.option(
     "--model", metavar="NAME", help="Such as bu-mini, bu-max or bu-ultra. By default, the service's."
 )
-@click.option(
-    "--max-cost", type=click.FloatRange(min=0, min_open=True), metavar="USD", help="The limit for each task."
-)
+@click.option("--max-cost", type=POSITIVE, metavar="USD", help="The limit for each task.")
 @click.option("--base-url", metavar="URL", envvar="BROWSER_USE_BASE_URL", help="Another address of the API.")
-@click.option("--split", metavar="NAME", help="The split of an hf: dataset.")
+@split_option
 @click.option("--again", is_flag=True, help="Send finished tasks again too.")
-@click.option("--json", "as_json", is_flag=True, help="Print a summary for scripts.")
+@json_option
 @batch_options
 def remote(tasks: str, out: Path, as_json: bool, **options: Any) -> None:
     """\b

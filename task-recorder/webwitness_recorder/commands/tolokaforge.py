@@ -5,14 +5,18 @@ from dataclasses import asdict
 
 import click
 
+from webwitness.cli.options import (
+    browser_option,
+    json_option,
+)
 from webwitness.errors import InputError
 from webwitness.terminal import one_line, print_json, print_progress
 
 
 @click.command(short_help="Report tasks that pass with no action.")
 @click.argument("tasks")
-@click.option("--browser", metavar="PATH", envvar="WEBWITNESS_BROWSER", help="The Chromium or Chrome to use.")
-@click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
+@browser_option
+@json_option
 def lint(tasks: str, browser: str | None, as_json: bool) -> None:
     """\b
       webwitness lint tasks/

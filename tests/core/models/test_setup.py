@@ -7,8 +7,9 @@ from click.testing import CliRunner
 
 from tests.core.models.asking import scoring
 from tests.support.model_server import KEY, Fault, ModelServer, error
+from webwitness.cli.options import model_options
 from webwitness.errors import InputError
-from webwitness.models import ModelError, Models, ModelSettings, Price, Spec, model_options
+from webwitness.models import ModelError, Models, ModelSettings, Price, Spec
 from webwitness.models.endpoints import find_endpoint
 
 
@@ -153,11 +154,11 @@ def test_a_faulty_option_is_refused(given):
 
 
 def test_the_options_load_nothing_heavy():
-    code = "import sys; from webwitness.models import model_options; print(*sys.modules)"
+    code = "import sys; from webwitness.cli.options import model_options; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
-    assert "webwitness.models.options" in loaded
+    assert "webwitness.cli.options" in loaded
     assert not {"anthropic", "openai", "jsonschema", "asyncio"}.intersection(loaded)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from webwitness.models import model_options
+from webwitness.cli.options import model_options
 from webwitness.terminal import one_line, print_error, print_json, print_progress
 
 if TYPE_CHECKING:

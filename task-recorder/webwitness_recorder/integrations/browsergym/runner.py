@@ -2,21 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from webwitness.batches.jobs import Job
-from webwitness.batches.runner import run_batch
 from webwitness.batches.settings import Batch
 from webwitness.batches.threads import run_blocking
 from webwitness.errors import InputError
 from webwitness.files.locks import lock_folder
-from webwitness.runs.folders import check_runs_folder, is_free, make_room
-from webwitness.runs.reading import Run, open_run, run_name
+from webwitness.runs.reading import Run, open_run
 from webwitness.tasks.task import Task
 from webwitness_recorder.agents.model.factory import agent_name, check_agents
 from webwitness_recorder.agents.model.settings import AgentSettings
-from webwitness_recorder.batch import Due, RunWorker, finished_run
 from webwitness_recorder.integrations.browsergym.catalog import (
     choose_tasks,
     episode_id,
@@ -24,6 +21,7 @@ from webwitness_recorder.integrations.browsergym.catalog import (
     task_fields,
 )
 from webwitness_recorder.integrations.browsergym.reports import check_reports, write_reports
+from webwitness_recorder.resuming import RunWorker, make_runs
 
 
 def run_benchmark(
@@ -62,46 +60,25 @@ def run_benchmark(
         for name in names
     ]
     specs, name = check_agents(episodes[:1], agent), agent_name(episodes[0], agent)
-    check_runs_folder(out)
     check_reports(out)
-
-    def prepare(job: Job) -> None:
-        if earlier := make_room(job.folder):
-            say(f"{job.name}: the earlier run is now in {earlier}")
-
     from webwitness_recorder.integrations.browsergym.worker import GymWorker
 
-    with lock_folder(out), task_arguments(benchmark, page_seconds) as arguments:
-        everything = [
-            Job(run_name(task.id), out / run_name(task.id), data=Due(task, 1, name, None))
-            for task in episodes
-        ]
+    with task_arguments(benchmark, page_seconds) as arguments:
         worker = GymWorker(agent, specs, arguments, browser, headed)
-        jobs = [
-            job
-            for job in everything
-            if is_free(job.folder) or again or not _is_done(job.folder, name, worker)
-        ]
-        if skipped := len(everything) - len(jobs):
-            say(f"{skipped} of {len(everything)} episodes are already recorded")
-        run_blocking(run_batch(jobs, worker, batch, say, skipped=skipped, prepare=prepare))
-        about = {
-            "benchmark": benchmark,
-            "agent": name,
-            "settings": {**agent.to_json(), "max_steps": agent.max_steps},
-        }
+        once = replace(batch, repeats=None)  # Each repeat is an episode of its own.
+        run_blocking(
+            make_runs(episodes, out, worker, once, agent_of=lambda task: name, again=again, progress=say)
+        )
+    about = {
+        "benchmark": benchmark,
+        "agent": name,
+        "settings": {**agent.to_json(), "max_steps": agent.max_steps},
+    }
+    with lock_folder(out):
         earlier = _stored(out, choose_tasks(benchmark, None), name, worker)
         return write_reports(
             out, list({task.id: task for task in (*earlier, *episodes)}.values()), about, say
         )
-
-
-def _is_done(folder: Path, agent: str, worker: RunWorker) -> bool:
-    with suppress(InputError):
-        run = open_run(folder)
-        whole = "browsergym" in run.checks and isinstance(finished_run(folder, run.task, agent), Run)
-        return whole and not worker.changed(run, run.task)
-    return False
 
 
 def _stored(out: Path, names: Sequence[str], agent: str, worker: RunWorker) -> list[Task]:
@@ -111,6 +88,7 @@ def _stored(out: Path, names: Sequence[str], agent: str, worker: RunWorker) -> l
         with suppress(InputError):
             run = open_run(path.parent)
             ours = run.agent == agent and run.task.extra.get("benchmark_task") in names
-            if ours and (run.status in ("error", "interrupted") or _is_done(path.parent, agent, worker)):
+            failed = run.status in ("error", "interrupted")
+            if ours and (failed or isinstance(worker.kept(path.parent, run.task, agent), Run)):
                 episodes.append(run.task)
     return sorted(episodes, key=lambda task: (task.extra["seed"], names.index(task.extra["benchmark_task"])))

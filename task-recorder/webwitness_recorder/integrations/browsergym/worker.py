@@ -6,6 +6,7 @@ from collections.abc import Coroutine, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -13,6 +14,7 @@ from playwright.sync_api import Error as PlaywrightError
 
 from webwitness.batches.jobs import Job, Outcome
 from webwitness.batches.threads import checkpoint, in_thread
+from webwitness.errors import InputError
 from webwitness.models import Model, Models, Reply, Request
 from webwitness.models.messages import Check
 from webwitness.runs.reading import Run, open_run
@@ -20,10 +22,10 @@ from webwitness.tasks.task import Task
 from webwitness_recorder.agents.model.factory import open_models
 from webwitness_recorder.agents.model.resuming import changed_setting
 from webwitness_recorder.agents.model.settings import AgentSettings
-from webwitness_recorder.batch import RunWorker, outcome_of
 from webwitness_recorder.browser.launch import open_browser
 from webwitness_recorder.integrations.browsergym.browsers import own_playwright
 from webwitness_recorder.integrations.browsergym.episodes import Episode, WithRewards
+from webwitness_recorder.resuming import RunWorker, outcome_of
 
 # BrowserGym gives a task's page 5 s to load, which fails episodes on a busy machine.
 _LOAD_LIMIT_MS = 60_000
@@ -48,6 +50,16 @@ class GymWorker(RunWorker):
     def page_seconds(self) -> float | None:
         limit: int | None = self.task_arguments.get("episode_max_time")
         return limit and limit / 1000
+
+    def kept(self, folder: Path, task: Task, agent: str) -> Run | str:
+        """Only the stored task has the goal and the address, so `task` is not compared."""
+        try:
+            run = open_run(folder)
+        except InputError as error:
+            return f"the earlier run cannot be read ({error})"
+        if "browsergym" not in run.checks:
+            return "the earlier run has no reward"
+        return super().kept(folder, run.task, agent)
 
     def changed(self, run: Run, task: Task) -> str | None:
         verdict, limit = run.checks["browsergym"], self.page_seconds

@@ -26,12 +26,12 @@ from webwitness.secrets.masks import Secrets
 from webwitness.tasks.readers.near_misses import refuse_misspelt
 from webwitness.tasks.secrets import task_secrets
 from webwitness.tasks.task import Task, folder_name
-from webwitness_recorder.batch import finished_run
 from webwitness_recorder.browser import sync_pages
 from webwitness_recorder.browser.launch import attach_browser, versions_of
 from webwitness_recorder.integrations.own_agents.runs import OwnRun, SyncOwnRun
 from webwitness_recorder.integrations.own_agents.watched_tabs import WatchedTabs
 from webwitness_recorder.policy.masking import Masking
+from webwitness_recorder.resuming import finished_run
 
 OwnTask = Task | Mapping[str, Any]
 _Wait = Callable[[Coroutine[Any, Any, Any]], Any]

@@ -18,11 +18,11 @@ from webwitness.secrets.masks import Secrets
 from webwitness.tasks.secrets import task_secrets
 from webwitness.tasks.task import DEFAULT_VIEWPORT, Task, read_tasks
 from webwitness_recorder.actions.addresses import start_address
-from webwitness_recorder.batch import Due, Recording, RunWorker, make_runs, outcome_of
 from webwitness_recorder.integrations.remote.client import BASE_URL, KEY_VARIABLE, Client
 from webwitness_recorder.integrations.remote.sessions import REJOIN, Session
 from webwitness_recorder.policy.masking import Masking
 from webwitness_recorder.policy.task_changes import same_task
+from webwitness_recorder.resuming import Due, Recording, RunWorker, make_runs, outcome_of
 
 
 def record_remote(

@@ -62,6 +62,11 @@ class RunWorker(Worker):
         """Why this worker's settings would have given another run."""
         return None
 
+    def kept(self, folder: Path, task: Task, agent: str) -> Run | str:
+        """The run in `folder`, if it need not be made again. Or else why it must."""
+        found = finished_run(folder, task, agent)
+        return (self.changed(found, task) or found) if isinstance(found, Run) else found
+
     def fail(self, job: Job, reason: str) -> Outcome:
         due: Due = job.data
         masking = Masking(due.task)
@@ -165,9 +170,7 @@ def _plan(
             folder = names.claim(task.id, repeat)
             found: Run | str | None = None
             if not is_free(folder):
-                found = "asked to record again" if again else finished_run(folder, task, agent)
-            if isinstance(found, Run):
-                found = worker.changed(found, task) or found
+                found = "asked to record again" if again else worker.kept(folder, task, agent)
             if isinstance(found, Run):
                 say(f"{folder.name}: skipped, already recorded")
                 kept = Recording(task.id, repeat, folder, found.status, error=found.error, cost=found.cost)
