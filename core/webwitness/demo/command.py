@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from webwitness.cli.options import browser_option
+
 
 @click.command(short_help="Record, verify, audit and report on a small built-in site.")
 @click.option(
@@ -12,7 +14,7 @@ import click
     metavar="DIR",
     help="The folder for the files (default webwitness-demo). One that holds files gets a new folder inside.",
 )
-@click.option("--browser", metavar="PATH", help="The Chrome or Chromium to use. Also WEBWITNESS_BROWSER.")
+@browser_option
 @click.option("--open", "open_report", is_flag=True, help="Open the report in your browser at the end.")
 def demo(out: Path | None, browser: str | None, open_report: bool) -> None:
     """\b

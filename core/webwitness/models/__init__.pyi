@@ -13,7 +13,6 @@ from .messages import Request as Request
 from .messages import Text as Text
 from .messages import Tool as Tool
 from .messages import ToolCall as ToolCall
-from .options import model_options as model_options
 from .quoting import QUOTING_RULE as QUOTING_RULE
 from .quoting import quote as quote
 from .session import Models as Models

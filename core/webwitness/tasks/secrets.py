@@ -16,20 +16,14 @@ _NOT_OWN = ("secrets", "apps", "initial_state", "state_checks")
 
 def task_secrets(task: Task) -> set[str]:
     """The values of its `secrets` and its own secret fields, and the logins and tokens in its addresses."""
-    urls = " ".join([task.url, *map(str, named(task, "apps").values())])
+    urls = " ".join([task.url, *map(str, task.settings.apps.values())])
     return {*secret_values(task).values(), *(value for _, value in _own(task)), *address_secrets(urls)} - {""}
-
-
-def named(task: Task, key: str) -> Mapping[str, Any]:
-    """A task that another program runs is not checked, and may use the field's name for something else."""
-    value = task.extra.get(key)
-    return value if isinstance(value, Mapping) else {}
 
 
 def secret_values(task: Task) -> dict[str, str]:
     """The task's secrets by the name of their placeholder. One whose variable is not set is empty."""
     own = {"_".join(name.split()): value for name, value in _own(task)}
-    return own | {name: _value(how) for name, how in named(task, "secrets").items()}
+    return own | {name: _value(how) for name, how in task.settings.secrets.items()}
 
 
 def _value(how: Any) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from webwitness.runs.writing import RunWriter
 from webwitness.secrets.masks import MASK, Secrets
 from webwitness.secrets.names import address_secrets, names_secret
-from webwitness.tasks.secrets import named, task_secrets
+from webwitness.tasks.secrets import task_secrets
 from webwitness.tasks.task import Task
 from webwitness_recorder.actions.keys import is_shortcut
 from webwitness_recorder.actions.table import DEFINITIONS, Action, definition_of, translate
@@ -51,7 +51,7 @@ class Masking:
         if self._task.script is not None:
             value["script"] = [self.action(action) for action in self._task.script]
         stored = {**Secrets(self.secrets | self._unproven).redact_json(value), "id": self._task.id}
-        if secrets := named(self._task, "secrets"):
+        if secrets := self._task.settings.secrets:
             stored["secrets"] = {
                 name: how if isinstance(how, dict) else MASK for name, how in secrets.items()
             }

@@ -120,6 +120,12 @@ def test_a_bad_call_is_refused_with_its_kind_and_cause(name, reply, kind, cause)
     assert error.value.kind == kind
 
 
+def test_an_errors_kind_does_not_depend_on_the_models_words():
+    with pytest.raises(ActionError, match="cannot be opened") as error:
+        tools("w8").read_call("back", {"cannot be opened": 1})
+    assert error.value.kind == "invalid"
+
+
 def test_a_normalized_point_must_be_on_the_grid():
     with pytest.raises(ActionError, match="off the grid"):
         Toolset.of("coord", task(), normalize_coordinates=True).read_text("mouse_click(1200, 5)")

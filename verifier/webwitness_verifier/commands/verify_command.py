@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import click
 from click.core import ParameterSource
 
-from webwitness.batches.options import batch_options
-from webwitness.models import model_options
+from webwitness.cli.options import TopicCommand, batch_options, model_options
 from webwitness.terminal import print_error, print_json, print_progress
 from webwitness_verifier.plugins import plugin_names
 
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 _PATH = click.Path(path_type=Path)
 
 
-@click.command(short_help="Judge stored runs twice: from screenshots and from DOM text.")
+@click.command(cls=TopicCommand, short_help="Judge stored runs twice: from screenshots and from DOM text.")
 @click.argument("runs", type=_PATH)
 @click.option("--rubrics", type=_PATH, metavar="RUBRICS", help="The folder of frozen rubrics.")
 @click.option("--out", type=_PATH, metavar="RESULTS", help="The folder for the results.")
