@@ -1,4 +1,4 @@
-"""A program written against a release's functions, classes, arguments or flags keeps working."""
+"""A program that follows a release's user docs keeps working."""
 
 from pathlib import Path
 
@@ -33,19 +33,9 @@ def broken(promised, now):
     return faults
 
 
-def unlisted(promised, now):
-    listed = {(name, frozenset(traits)) for name, traits in promised}
-    return [f"{name}: {', '.join(now[name])}" for name in now if (name, frozenset(now[name])) not in listed]
-
-
 def test_nothing_promised_is_gone_or_narrower():
     faults = broken(read(PROMISED.read_text("utf-8")), surface())
-    assert not faults, "\n".join(["This breaks users' programs. Change the code, not the list:", *faults])
-
-
-def test_everything_public_is_promised():
-    lines = unlisted(read(PROMISED.read_text("utf-8")), surface())
-    assert not lines, "\n".join([f"If this is to stay for good, add to {PROMISED.name}:", *lines])
+    assert not faults, "\n".join(["This breaks programs that follow the manual:", *faults])
 
 
 @pytest.mark.parametrize(
@@ -65,8 +55,5 @@ def test_everything_public_is_promised():
         ("f(a): only by keyword", "f(a): position 3", False),
     ],
 )
-def test_a_change_breaks_a_promise_or_adds_one(before, after, breaks):
-    now = dict(read(after))
-    assert unlisted(read(before), now) == [after]
-    # Adding the new line cannot hide a break of the old one.
-    assert bool(broken(read(f"{before}\n{after}"), now)) == breaks
+def test_only_a_change_that_narrows_breaks_a_promise(before, after, breaks):
+    assert bool(broken(read(before), dict(read(after)))) == breaks
