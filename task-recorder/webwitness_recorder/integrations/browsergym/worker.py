@@ -16,7 +16,7 @@ from webwitness.batches.jobs import Job, Outcome
 from webwitness.batches.threads import checkpoint, in_thread
 from webwitness.errors import InputError
 from webwitness.models import Model, Models, Reply, Request
-from webwitness.models.messages import Check
+from webwitness.models.messages import ReplyValidator
 from webwitness.runs.reading import Run, open_run
 from webwitness.tasks.task import Task
 from webwitness_recorder.agents.model.factory import open_models
@@ -164,6 +164,6 @@ class _LentModel:
     def name(self) -> str:
         return self.model.name
 
-    async def ask(self, request: Request, check: Check | None = None) -> Reply:
+    async def ask(self, request: Request, check: ReplyValidator | None = None) -> Reply:
         reply: Reply = await self.lender.at_home(self.model.ask(request, check))
         return reply
