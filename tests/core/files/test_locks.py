@@ -39,3 +39,14 @@ def test_a_command_that_wrote_nothing_leaves_no_folder(tmp_path):
     with lock_folder(tmp_path / "runs"):
         pass
     assert not any(tmp_path.iterdir())
+
+
+def test_the_users_own_lock_files_are_left_alone(tmp_path):
+    own = {".lock": "mine", ".a.lock": "", ".uv.lock": ""}
+    for name, text in own.items():
+        (tmp_path / name).write_text(text)
+    with lock_folder(tmp_path):
+        pass
+    with lock_run(tmp_path / "a"):
+        pass
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == own
