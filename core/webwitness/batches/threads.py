@@ -66,7 +66,10 @@ async def in_thread(work: Callable[[], _Result]) -> _Result:
 
 
 def run_blocking(work: Coroutine[Any, Any, _Result]) -> _Result:
-    """`asyncio.run`, also where a loop already runs: in a notebook, or under Playwright's sync API."""
+    """`asyncio.run`, also where a loop already runs: in a notebook, or under Playwright's sync API.
+
+    Not anyio's portal: on Ctrl-C it cancels every later await too, so no browser would be closed.
+    """
     if not _loop_is_running():
         return asyncio.run(work)
     started: Future[tuple[asyncio.AbstractEventLoop, asyncio.Task[Any] | None]] = Future()

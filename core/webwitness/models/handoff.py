@@ -17,7 +17,7 @@ from webwitness.models.estimates import estimate_tokens, estimate_usage
 from webwitness.models.messages import Reply, ReplyValidator, Request, Text, ToolCall
 from webwitness.models.replies import checked, parse, prompt
 from webwitness.models.settings import ModelSettings, Spec
-from webwitness.terminal import print_progress
+from webwitness.terminal import log
 
 _POLL_SECONDS = 0.1
 _HEADINGS = {"user": "Input", "assistant": "Your earlier reply"}
@@ -55,7 +55,7 @@ class HandoffModel:
                 if not self._wait:
                     raise
                 if said != str(pending):
-                    print_progress(said := str(pending))
+                    log.warning(said := str(pending))
             await asyncio.sleep(_POLL_SECONDS)
         self.pending.discard(folder)
         self._attempt(request, waiting=False)

@@ -8,8 +8,10 @@ import random
 import time
 from collections import defaultdict
 from dataclasses import replace
+from typing import cast
 
 import orjson
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exponential
 
 from webwitness.files.disk import json_sha256
 from webwitness.models.budget import Budget
@@ -28,6 +30,7 @@ LONGEST_PAUSE = 60.0
 # A bad reply is paid for, and a model that failed three times seldom succeeds on the fourth.
 BAD_REPLIES = 3
 _PASSING = {"rate_limit", "timeout", "connection", "server"}
+_WORTH_A_RETRY = _PASSING | {"invalid", "cut_off", "refusal"}
 _LASTING = {"key", "quota"}
 _CAUSES = {
     "rate_limit": "rate limited",
@@ -90,39 +93,54 @@ class ServedModel:
         cap = self.settings.max_output_tokens or request.max_output_tokens
         sending = request = replace(request, max_output_tokens=cap)
         attempts: list[Usage] = []
-        bad_replies = adaptations = 0
-        while True:
+        bad_replies = 0
+
+        async def attempt() -> Reply:
+            nonlocal sending, bad_replies
+            completion = await self._adapting(sending, attempts)
             try:
-                completion = await self.call(sending, attempts)
+                return checked(_finished(completion, sending), request, check)
+            except InvalidReply as error:
+                failure = CallFailed("invalid", str(error))
+                sending = with_correction(sending, completion.reply, str(error))
             except CallFailed as error:
                 failure = error
-            else:
-                try:
-                    reply = checked(_finished(completion, sending), request, check)
-                    return replace(reply, usage=sum(attempts, Usage()))
-                except InvalidReply as error:
-                    failure = CallFailed("invalid", str(error))
-                    sending = with_correction(sending, completion.reply, str(error))
-                except CallFailed as error:
-                    failure = error
-                bad_replies += 1
-                self._count(Usage(failed_calls=1), attempts)
-            if failure.kind == "rejected" and adaptations < 2 and self.wire.adapt(str(failure)):
-                adaptations += 1
-                continue
-            calls = sum(attempts, Usage()).calls - adaptations
-            hopeful = failure.kind in _PASSING | {"invalid", "cut_off", "refusal"}
-            if not hopeful or calls > self.settings.retries or bad_replies == BAD_REPLIES:
-                raise self._error(request, failure, sum(attempts, Usage()))
             if failure.kind == "cut_off" and self.settings.max_output_tokens is None:
                 sending = replace(sending, max_output_tokens=2 * cap)
-            if failure.kind in _PASSING:
-                pause = FIRST_PAUSE * 2 ** min(calls - 1, 10) * random.uniform(0.75, 1.25)
-                pause = min(LONGEST_PAUSE, failure.retry_after or pause)
-                if failure.kind == "rate_limit":
-                    # The limit is the account's, so the other requests would only use up their retries.
-                    self._quiet_until = max(self._quiet_until, time.monotonic() + pause)
-                await asyncio.sleep(pause)
+            bad_replies += 1
+            self._count(Usage(failed_calls=1), attempts)
+            raise failure
+
+        retrying = AsyncRetrying(
+            retry=retry_if_exception(
+                lambda error: isinstance(error, CallFailed) and error.kind in _WORTH_A_RETRY
+            ),
+            stop=lambda state: state.attempt_number > self.settings.retries or bad_replies == BAD_REPLIES,
+            wait=_pause,
+            before_sleep=self._keep_quiet,
+            reraise=True,
+        )
+        try:
+            reply: Reply = await retrying(attempt)
+            return replace(reply, usage=sum(attempts, Usage()))
+        except CallFailed as error:
+            failure = error
+        # Raised out here, it has no context: the server's words may repeat the key.
+        raise self._error(request, failure, sum(attempts, Usage()))
+
+    async def _adapting(self, request: Request, attempts: list[Usage], changes: int = 2) -> Completion:
+        """A server may reject a setting that the wire can spell another way. That uses up no retry."""
+        try:
+            return await self.call(request, attempts)
+        except CallFailed as failure:
+            if failure.kind == "rejected" and changes and self.wire.adapt(str(failure)):
+                return await self._adapting(request, attempts, changes - 1)
+            raise
+
+    def _keep_quiet(self, state: RetryCallState) -> None:
+        """A rate limit is the account's, so the other requests would only use up their retries."""
+        if _failure(state).kind == "rate_limit":
+            self._quiet_until = max(self._quiet_until, time.monotonic() + state.upcoming_sleep)
 
     async def call(self, request: Request, attempts: list[Usage]) -> Completion:
         """Make one call, and add its usage to `attempts` however it ends."""
@@ -166,6 +184,16 @@ class ServedModel:
         tries = f" after {usage.calls} calls" if usage.calls > 1 else ""
         detail = self.endpoint.safe_detail(str(failure))
         return ModelError(f"{request.name}: {_CAUSES[failure.kind]}{tries}: {detail}", failure.kind, usage)
+
+
+def _failure(state: RetryCallState) -> CallFailed:
+    return cast(CallFailed, state.outcome and state.outcome.exception())
+
+
+def _pause(state: RetryCallState) -> float:
+    failure = _failure(state)
+    pause = wait_exponential(FIRST_PAUSE)(state) * random.uniform(0.75, 1.25)
+    return min(LONGEST_PAUSE, failure.retry_after or pause) if failure.kind in _PASSING else 0
 
 
 def _finished(completion: Completion, request: Request) -> Reply:
