@@ -18,7 +18,6 @@ _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _DECIMAL = re.compile(r"-?(0|[1-9][0-9]*)\.[0-9]+([eE][-+]?[0-9]+)?")
 _YAML_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 def parse_json_values(text: str, path: Path) -> list[tuple[int, Any]]:
@@ -53,7 +52,7 @@ def parse_yaml(
     """
     try:
         _check_events(text, path)
-        nodes = yaml.compose_all(text, _LOADER)
+        nodes = yaml.compose_all(text, yaml.CSafeLoader)
         values = [_value(node, path, is_text, top_is_text, 0) for node in nodes]
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
@@ -80,7 +79,7 @@ def _check_events(text: str, path: Path) -> None:
     opened: list[tuple[str | None, int]] = []
     total = 0
     lines = _YAML_BREAK.split(text)
-    for event in yaml.parse(text, _LOADER):
+    for event in yaml.parse(text, yaml.CSafeLoader):
         if isinstance(event, yaml.ScalarEvent) and not event.style and (end := event.end_mark):
             rest = lines[min(end.line, len(lines) - 1)][end.column : end.column + 3]
             if re.match(" #[0-9]", rest):

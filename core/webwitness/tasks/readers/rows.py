@@ -13,7 +13,7 @@ from webwitness.errors import InputError
 from webwitness.tasks.readers.contents import Content, read_content
 from webwitness.tasks.readers.documents import parse_json_values, parse_yaml
 from webwitness.tasks.readers.spreadsheets import CellRow, delimited_lines, separators, workbook_sheets
-from webwitness.terminal import one_line, print_progress
+from webwitness.terminal import log, one_line
 
 ID_NAMES = ("id", "task_id")
 
@@ -128,7 +128,7 @@ def _items(document: Any, path: Path, columns: Columns) -> list[Any]:
 
 
 def _text(content: Content, path: Path, columns: Columns) -> list[CellRow]:
-    """Try each separator: the right one is that with which some line is the header."""
+    """The separator is that with which some line is the header. Sniffers are misled by titles and prose."""
     seen: list[CellRow] = []
     headers = []
     failure = None
@@ -160,7 +160,7 @@ def _workbook(content: Content, path: Path, columns: Columns) -> Sequence[CellRo
         raise _no_header([line for sheet in sheets for line in sheet.lines[:_HEADER_WITHIN]], path, columns)
     first, *others = sorted(tables, key=lambda name: len(tables[name]) == 1)
     if others:
-        print_progress(f"Note: {path}: read the sheet {first!r}, and not {', '.join(map(repr, others))}")
+        log.warning(f"Note: {path}: read the sheet {first!r}, and not {', '.join(map(repr, others))}")
     return tables[first]
 
 

@@ -45,23 +45,19 @@ def delimited_lines(text: str, separator: str, path: Path) -> Iterator[CellRow]:
     """The rows that are not empty."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LIST_BYTES))
     text = re.sub(r"\r\n?", "\n", _SEPARATOR_LINE.sub("", text)).rstrip("\x1a")
-    # A lenient reader lets an unclosed quote swallow every later row. A strict one refuses `"a" ,b`.
-    lines = io.StringIO(text).readlines()
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    start = 0
-    for cells in reader:
-        raw = "".join(lines[start : reader.line_num])
-        if '"' in raw and not _quotes_close(raw, separator):
-            if reader.line_num - start > 1 or not _quotes_close(raw.strip() + separator, separator, True):
-                raise InputError(
-                    f"{path}: line {start + 1}: a quote opens a cell and does not close it; "
-                    'put the cell in quotes, and write a quote inside it as ""'
-                )
-            # Typed by hand, as in `"Dune" tickets`: the quotes belong to the text.
-            cells = [_unquote(cell) for cell in _loose_cells(raw.rstrip("\n"), separator)]
-        if any(cell.strip() for cell in cells):
-            yield CellRow(f"line {start + 1}", tuple(_clean(cell) for cell in cells))
-        start = reader.line_num
+    # A lenient reader lets an unclosed quote swallow every later row.
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    start = 1
+    try:
+        for cells in reader:
+            if any(cell.strip() for cell in cells):
+                yield CellRow(f"line {start}", tuple(_clean(cell) for cell in cells))
+            start = reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f"{path}: line {start}: a quote opens a cell and does not close it at the cell's very end; "
+            'put the whole cell in quotes, and write a quote inside it as ""'
+        ) from None
 
 
 def workbook_sheets(data: bytes, path: Path) -> list[Sheet]:
@@ -86,27 +82,7 @@ def workbook_sheets(data: bytes, path: Path) -> list[Sheet]:
         raise
     except Exception as error:  # openpyxl passes on whatever its parsers raise.
         cause = next(iter(str(error).splitlines()), type(error).__name__)
-        raise InputError(f"{path}: the workbook is damaged: {cause}") from None
-
-
-def _cell_pattern(separator: str, loose: bool) -> str:
-    other = f"[^{re.escape(separator)}\n]"
-    quoted = rf' *+"(?:[^"]|"")*+"(?:(?={other})\s)*+(?!{other})'
-    return quoted + (rf'| *+"[^"{re.escape(separator)}]*+"{other}*+' if loose else "") + rf'|(?! *"){other}*+'
-
-
-def _quotes_close(raw: str, separator: str, loose: bool = False) -> bool:
-    cell = _cell_pattern(separator, loose)
-    return re.fullmatch(f"(?>{cell})(?:{re.escape(separator)}(?>{cell}))*+\n?", raw) is not None
-
-
-def _loose_cells(raw: str, separator: str) -> list[str]:
-    return re.findall(f"({_cell_pattern(separator, True)}){re.escape(separator)}", raw + separator)
-
-
-def _unquote(cell: str) -> str:
-    quoted = re.fullmatch(r'"((?:[^"]|"")*+)"', cell.strip())
-    return quoted[1].replace('""', '"') if quoted else cell
+        raise InputError(f"{path}: the workbook is damaged or has a password: {cause}") from None
 
 
 def _clean(cell: str) -> str:

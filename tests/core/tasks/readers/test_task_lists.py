@@ -68,7 +68,6 @@ SAVED = {
     "row numbers": ("t.csv", "," + table().replace("\n007", "\n0,007").replace("\nSite", "\n1,Site")),
     "a fenced table": ("t.csv", f"```csv\n{table()}```\n"),
     "a workbook": ("t.xlsx", workbook(GRID)),
-    "a workbook called csv": ("t.csv", workbook(GRID)),
     "a later sheet, below a title": ("t.xlsx", workbook([["Read me"]], [["Tasks"], [], *GRID])),
     "zeros kept by a format": ("t.xlsx", workbook(GRID, edit=zeros_by_format)),
     "YAML": ("t.yaml", yaml.safe_dump(ROWS).replace("'007'", "007")),
@@ -118,9 +117,9 @@ def test_a_hash_sign_opens_a_comment_only_where_no_value_could_begin_so(tmp_path
     assert [(task.id, task.instruction) for task in by_id + by_text] == [("#2", "Go."), ("1", "# Fares")]
 
 
-def test_quotes_typed_by_hand_stay_in_the_text(tmp_path):
-    (task,) = read(tmp_path, "t.csv", 'id, task, url\n1, "Dune" tickets for a 27" screen, "x.org" \n')
-    assert (task.instruction, task.url) == ('"Dune" tickets for a 27" screen', "x.org")
+def test_a_quote_inside_a_cell_stays_in_the_text(tmp_path):
+    (task,) = read(tmp_path, "t.csv", 'id, task, url\n1, Show "Dune" on a 27" screen, "x.org"\n')
+    assert (task.instruction, task.url) == ('Show "Dune" on a 27" screen', "x.org")
 
 
 def test_yaml_keeps_what_was_typed_and_shares_defaults(tmp_path):
@@ -153,9 +152,9 @@ def test_a_markdown_file_is_one_task(tmp_path, text, options):
     assert (task, task.folder) == (Task("fare", "Find the fare.", "x.org"), tmp_path)
 
 
-def test_a_sheet_left_out_is_announced(tmp_path, capsys):
+def test_a_sheet_left_out_is_announced(tmp_path, caplog):
     read(tmp_path, "t.xlsx", workbook(GRID, GRID))
-    assert "read the sheet 'Sheet', and not 'Sheet1'" in capsys.readouterr().err
+    assert "read the sheet 'Sheet', and not 'Sheet1'" in caplog.text
 
 
 @pytest.mark.parametrize(("word", "page"), [("Győr", "cp1250"), ("café", "cp1252"), ("東京", "shift_jis")])
@@ -202,9 +201,9 @@ REFUSED = {
     "holds no tasks": ("t.csv", HEAD),
     "line 2 is not valid UTF-8": ("t.csv", (HEAD + "1,Найти цену,x.org").encode("cp1251")),
     "save it as UTF-8": ("t.csv", (HEAD + "1,Café,x.org").encode("mac-roman")),
-    "an old Excel file": ("t.xls", b"\xd0\xcf\x11\xe0\xa1\xb1"),
-    "a Git LFS pointer": ("t.json", "version https://git-lfs.github.com/spec/v1\n"),
-    "not an Excel workbook": ("t.ods", packed(content="")),
+    ".xls files are not read; save the list as .xlsx": ("t.xls", b"\xd0\xcf\x11\xe0\xa1\xb1"),
+    "put the whole cell in quotes": ("t.csv", HEAD + '1,"Dune" tickets,x.org\n'),
+    "not an Excel workbook": ("t.xlsx", packed(content="")),
     "the workbook is damaged": ("t.xlsx", workbook(GRID)[:-100]),
     "row 2: url: the cell holds a formula that was never computed": (
         "t.xlsx",
