@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 import webwitness
 import webwitness_recorder
+import webwitness_verifier
 from webwitness.cli import main
 
 
@@ -17,7 +18,7 @@ def test_help_loads_no_heavy_library():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert {"record", "verify", "demo"} <= set(words)
-    assert not {"playwright", "jsonschema", "rich", "rapidocr", "numpy", "PIL"} & set(words)
+    assert not {"playwright", "jsonschema", "rich", "rapidocr", "numpy", "PIL", "filelock"} & set(words)
 
 
 def test_bad_input_is_one_line_that_cannot_move_the_cursor(tmp_path):
@@ -25,6 +26,14 @@ def test_bad_input_is_one_line_that_cannot_move_the_cursor(tmp_path):
     assert (result.exit_code, result.stdout) == (2, "")
     assert result.stderr.startswith("Error: no\\x1b[2J\\nsuch.json: ")
     assert result.stderr.count("\n") == 1
+
+
+def test_a_library_warning_is_shown_once_as_one_line(tmp_path):
+    tasks = tmp_path / "a\u202e.csv"
+    tasks.write_text("id,task,url,viewprot\n1,Go.,x.org,mobile")
+    for _ in range(2):
+        stderr = CliRunner().invoke(main, ["record", str(tasks), "--dry-run"]).stderr
+        assert stderr.count("a\\u202e.csv: line 2: 'viewprot' is only stored") == 1
 
 
 def interrupt_an_import():
@@ -50,6 +59,6 @@ def test_a_misspelt_command_gets_a_suggestion():
     assert "Did you mean" in result.stderr and "'record'" in result.stderr
 
 
-@pytest.mark.parametrize("package", [webwitness, webwitness_recorder])
+@pytest.mark.parametrize("package", [webwitness, webwitness_recorder, webwitness_verifier])
 def test_every_public_name_loads(package):
     assert [getattr(package, name).__name__ for name in package.__all__] == package.__all__
