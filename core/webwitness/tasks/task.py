@@ -13,7 +13,7 @@ from webwitness.tasks.readers.ids import id_key
 from webwitness.tasks.readers.near_misses import near_misses, refuse_misspelt
 from webwitness.tasks.readers.task_rows import SETTINGS, task_fields, task_rows
 from webwitness.tasks.settings import TaskSettings
-from webwitness.terminal import print_progress
+from webwitness.terminal import log
 
 DEFAULT_VIEWPORT = (1280, 800)
 VIEWPORTS = {"desktop": (1440, 900), "mobile": (412, 915)}
@@ -96,7 +96,7 @@ def read_tasks(source: str | Path, *, url: str | None = None, split: str | None 
         for name, meant in near_misses(fields, SETTINGS).items():
             if name not in warned:
                 warned.add(name)
-                print_progress(
+                log.warning(
                     f"Warning: {place}: {name!r} is only stored with the run; did you mean {meant!r}?"
                 )
         task = replace(Task.from_json(fields), folder=path and path.parent)

@@ -22,9 +22,9 @@ def read(tmp_path, fields):
         ("stateChecks", "state_checks"),
     ],
 )
-def test_a_near_miss_is_kept_and_pointed_out_once(tmp_path, capsys, name, meant):
+def test_a_near_miss_is_kept_and_pointed_out_once(tmp_path, caplog, name, meant):
     assert read(tmp_path, {**TASK, name: "x"})[0].extra == {name: "x"}
-    (line,) = capsys.readouterr().err.splitlines()
+    (line,) = caplog.messages
     assert f"task 1: {name!r} is only stored with the run; did you mean {meant!r}?" in line
 
 
@@ -60,11 +60,11 @@ def test_a_safety_field_beside_the_list_is_refused(tmp_path, name):
         read_tasks(tmp_path / "t.json")
 
 
-def test_ordinary_fields_raise_no_alarm(tmp_path, capsys):
+def test_ordinary_fields_raise_no_alarm(tmp_path, caplog):
     names = "level web_name reference_length min_steps num_steps transcript description app search_query"
     names += " max_stops max_price max_score steps sites hosts actions sector secretary allowed_options"
     read(tmp_path, {**TASK, **dict.fromkeys(names.split(), "1"), "script": [], "scripts": 2})
-    assert capsys.readouterr().err == ""
+    assert caplog.messages == []
 
 
 def test_a_missing_field_names_its_near_miss(tmp_path):
