@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -46,6 +47,16 @@ def test_the_truth_shares_no_code_with_the_product(path):
         if isinstance(node, ast.Import | ast.ImportFrom)
     ]
     assert [line for line in map(ast.unparse, imports) if "webwitness" in line] == []
+
+
+def test_benchmarks_take_from_the_tests_only_what_is_in_support():
+    imports = [
+        f"{path.name}: {line}"
+        for path in ROOT.glob("benchmarks/**/*.py")
+        for line in re.findall(r"(?m)^ *((?:from|import) tests\b.*)", path.read_text("utf-8"))
+    ]
+    assert imports
+    assert [line for line in imports if " tests.support" not in line] == []
 
 
 @pytest.mark.parametrize("task_id", SAMPLES)

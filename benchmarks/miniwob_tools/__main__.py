@@ -11,8 +11,9 @@ import asyncio
 import tempfile
 from pathlib import Path
 
-from benchmarks.miniwob_tools.episodes import play, serving_pages
+from benchmarks.miniwob_tools.episodes import play
 from benchmarks.miniwob_tools.policies import POLICIES
+from tests.support.miniwob_pages import serving_pages
 from webwitness_recorder.browser.launch import open_browser
 
 

@@ -2,8 +2,9 @@
 
 import pytest
 
-from benchmarks.miniwob_tools.episodes import play, serving_pages
+from benchmarks.miniwob_tools.episodes import play
 from benchmarks.miniwob_tools.policies import POLICIES
+from tests.support.miniwob_pages import serving_pages
 
 
 @pytest.fixture(scope="module")
