@@ -22,9 +22,9 @@ from tests.support.stand_in import fields, stand_in, states
 from webwitness.models import ModelSettings, estimate_tokens
 from webwitness.runs.reading import open_run
 from webwitness_verifier import JudgeSettings, estimate_verification, verify_runs
+from webwitness_verifier.checks.check import Check
 from webwitness_verifier.checks.dom.reading import DomReading
 from webwitness_verifier.results.storage import was_shown
-from webwitness_verifier.rubrics.reading import Check
 
 JUDGE = "openai:test-model"
 

@@ -3,7 +3,10 @@ from .errors import InputError as InputError
 from .observation.lines import Observation as Observation
 from .observation.views import changes as changes
 from .observation.views import viewport_view as viewport_view
+from .runs.foreign import ForeignRun as ForeignRun
+from .runs.foreign import ForeignState as ForeignState
 from .runs.reading import Run as Run
+from .runs.reading import Step as Step
 from .runs.reading import open_run as open_run
 from .tasks.task import Task as Task
 from .tasks.task import read_tasks as read_tasks

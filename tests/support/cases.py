@@ -9,9 +9,10 @@ from webwitness.runs.writing import RunWriter
 from webwitness.tasks.task import Task
 from webwitness_recorder.capture.observer import Observer
 from webwitness_verifier import freeze_rubrics
+from webwitness_verifier.checks.check import Check
 from webwitness_verifier.evidence.arms import Case
 from webwitness_verifier.judges.local import LocalJudge
-from webwitness_verifier.rubrics.reading import Check, Criterion, Rubric
+from webwitness_verifier.rubrics.reading import Criterion, Rubric
 
 
 @dataclass

@@ -6,7 +6,7 @@ from tests.support.cases import write_run
 from webwitness import open_run
 from webwitness_recorder.capture.observer import Observer
 from webwitness_verifier.audit.states import StoredState
-from webwitness_verifier.rubrics.reading import Check
+from webwitness_verifier.checks.check import Check
 
 PAGE = """<!doctype html><meta charset="utf-8"><style>.flex { display: flex; gap: 30px }
 .end { float: right } .wide { display: inline-block; width: 100px } body { width: 700px }</style>

@@ -7,7 +7,7 @@ from webwitness import open_run
 from webwitness_recorder.capture.observer import Observer
 from webwitness_verifier.audit.reference.controls import UndecidedError
 from webwitness_verifier.audit.states import StoredState
-from webwitness_verifier.rubrics.reading import Check
+from webwitness_verifier.checks.check import Check
 
 PAGE = """<!doctype html><meta charset="utf-8"><style>
 body { font: 14px sans-serif; columns: 3; height: 1100px; column-fill: auto } body > * { break-inside: avoid }

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.support.cases import judged, observation
-from webwitness_verifier.checks.dom.reading import in_address
-from webwitness_verifier.rubrics.matching import Phrase
+from webwitness_verifier.checks.kinds.url import in_address
+from webwitness_verifier.checks.matching import Phrase
 
 CARDS = """\
 # Hotels

@@ -180,7 +180,7 @@ def test_a_broken_run_is_not_offered_for_a_verdict(tmp_path, status):
     assert (result["_meta"]["status"], "judge" in result) == (status, False)
 
 
-@pytest.mark.parametrize("mine", ["fare", "fare/notes.txt"])
+@pytest.mark.parametrize("mine", ["fare", "fare/notes.txt", "fare/result.json", "fare/episode.json"])
 def test_the_users_own_files_stay_where_they_are(tmp_path, mine):
     recorded(tmp_path / "runs")
     before = contents(out := write(tmp_path / "out", {mine: "Mine", ".partial/notes.txt": "Mine"}))
@@ -210,12 +210,6 @@ def test_a_damaged_run_stops_no_other_and_an_edited_export_is_not_lost(tmp_path)
     (tmp_path / "out" / "fare" / "result.json").write_text("judged")
     assert "1 exported" in command(*arguments).stdout
     assert (tmp_path / "out" / ".earlier" / "fare" / "1" / "result.json").read_text() == "judged"
-
-
-def test_a_format_may_be_spelt_loosely(tmp_path):
-    recorded(tmp_path / "runs")
-    result = command("export", tmp_path / "runs", "--format", "Online_Mind2Web", "--out", tmp_path / "out")
-    assert "online-mind2web-v1: 1" in result.stdout
 
 
 @pytest.mark.parametrize(

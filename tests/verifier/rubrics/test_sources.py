@@ -14,8 +14,9 @@ from webwitness.cli import main
 from webwitness.errors import InputError
 from webwitness.tasks.task import Task
 from webwitness_verifier import draft_rubrics, freeze_rubrics, import_rubrics, read_rubric
-from webwitness_verifier.rubrics.matching import Phrase
-from webwitness_verifier.rubrics.reading import Check, read_frozen_rubric
+from webwitness_verifier.checks.check import Check
+from webwitness_verifier.checks.matching import Phrase
+from webwitness_verifier.rubrics.reading import read_frozen_rubric
 
 MANUAL = (Path(__file__).parents[3] / "docs/rubrics.md").read_text("utf-8")
 TASK = {

@@ -7,14 +7,14 @@ from functools import cached_property
 from webwitness.runs.reading import Run
 from webwitness_verifier.audit.holdings import Format, Holding, combined, holding
 from webwitness_verifier.audit.quotes import checked_quotes, checks_of
-from webwitness_verifier.audit.reference.facts import phrases_of
 from webwitness_verifier.audit.states import StoredState
 from webwitness_verifier.audit.traces import Trace, trace_facts
+from webwitness_verifier.checks.check import Check
 from webwitness_verifier.checks.masks import may_hide
 from webwitness_verifier.checks.sightings import excerpt
 from webwitness_verifier.evidence.arms import ARMS, Arm, Scope
 from webwitness_verifier.results.storage import Json, was_shown
-from webwitness_verifier.rubrics.reading import Check, Criterion, Rubric
+from webwitness_verifier.rubrics.reading import Criterion, Rubric
 
 _FORMATS: tuple[Format, ...] = ("screenshot", "page", "viewport")
 _CITED = ("state", "source", "quote", "line", "box")
@@ -228,7 +228,7 @@ class RunAudit:
         if trace.check.kind == "control" or not trace.on_screen:
             return True
         state, citations = next(iter(trace.on_screen.items()))
-        if len(phrases_of(trace.check)) == 1:
+        if len(trace.check.rules.phrases(trace.check)) == 1:
             return True
         pixels = StoredState(self.run, state).pixels
         return not all(pixels.reads_at(row["quote"], row["box"]) for row in citations)

@@ -16,9 +16,9 @@ from webwitness_verifier.audit.reference.facts import spots
 from webwitness_verifier.audit.reference.layout import IN_SIGHT
 from webwitness_verifier.audit.reference.page import Spot
 from webwitness_verifier.audit.states import StoredState
+from webwitness_verifier.checks.folding import fold, squeeze
+from webwitness_verifier.checks.matching import Phrase, Span, compile_regex
 from webwitness_verifier.checks.sightings import excerpt
-from webwitness_verifier.rubrics.folding import fold, squeeze
-from webwitness_verifier.rubrics.matching import Phrase, Span, compile_regex
 
 Ocr = Literal["auto", "always", "never"]
 

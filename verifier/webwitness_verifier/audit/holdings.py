@@ -6,9 +6,9 @@ from typing import Literal
 
 from webwitness_verifier.audit.reference.layout import IN_SIGHT
 from webwitness_verifier.audit.traces import Citations, Trace
+from webwitness_verifier.checks.check import Check
 from webwitness_verifier.checks.sightings import quoted
 from webwitness_verifier.results.storage import Json
-from webwitness_verifier.rubrics.reading import Check
 
 Format = Literal["screenshot", "page", "viewport"]
 
@@ -47,7 +47,7 @@ def holding(trace: Trace, format: Format) -> Holding:
         nowhere = f"State {max(trace.states)}, the last that shows the control, does not have"
     if not check.absent:
         return Holding("absent", None, f"{nowhere} {check}.")
-    if check.kind == "url" and format == "screenshot":
+    if check.rules.source == "address" and format == "screenshot":
         return Holding("lost", "url", f"A screenshot cannot rule out {check}.")
     return Holding("held", None, f"{nowhere} {check}, as it should not.")
 
@@ -62,7 +62,7 @@ def combined(holdings: Sequence[Holding]) -> Holding:
 
 def _screenshot(trace: Trace) -> Holding:
     name = _name(trace.check)
-    if trace.check.kind == "url":
+    if trace.check.rules.source == "address":
         assert trace.best
         return Holding("lost", "url", f"{name} is in no screenshot.", trace.best.citations)
     for state, citations in trace.on_screen.items():

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from webwitness.observation.marks import Mark, parse_cells, plain_text, walk_marks
+from webwitness_verifier.checks.check import Check
 from webwitness_verifier.checks.dom.reading import event_text
+from webwitness_verifier.checks.folding import squeeze
+from webwitness_verifier.checks.matching import Phrase
 from webwitness_verifier.results.storage import Json
-from webwitness_verifier.rubrics.folding import squeeze
-from webwitness_verifier.rubrics.matching import Phrase
-from webwitness_verifier.rubrics.reading import Check
 
 _STATES = (
     "checked",

@@ -17,23 +17,23 @@ from webwitness_verifier.audit.reference.facts import (
     Occurrence,
     closest_words,
     occurrences,
-    phrases_of,
     spots,
 )
 from webwitness_verifier.audit.reference.layout import IN_SIGHT, SIGHTS, Layout, together
 from webwitness_verifier.audit.reference.page import Reference, Spot
+from webwitness_verifier.checks.check import Check
 from webwitness_verifier.checks.dom.controls import subject_of
 from webwitness_verifier.checks.dom.masks import has_masks
-from webwitness_verifier.checks.dom.reading import DomReading, event_text, in_one_line
+from webwitness_verifier.checks.dom.reading import DomReading, event_text
 from webwitness_verifier.checks.dom.scopes import without_markup
+from webwitness_verifier.checks.folding import squeeze
+from webwitness_verifier.checks.kinds.text import in_one_line
 from webwitness_verifier.checks.screenshot.reading import ScreenshotReading
 from webwitness_verifier.checks.sightings import Sighting, Subject, excerpt
 from webwitness_verifier.checks.verdicts import Citation
 from webwitness_verifier.evidence.arms import Scope, Screenshot, painted_states
 from webwitness_verifier.evidence.ocr.screen import Box
 from webwitness_verifier.results.storage import Json
-from webwitness_verifier.rubrics.folding import squeeze
-from webwitness_verifier.rubrics.reading import Check
 
 # Events of the other kinds, such as a failed request, were never shown.
 _SHOWN_EVENTS = ("toast", "alert", "confirm", "prompt", "beforeunload", "download")
@@ -116,7 +116,7 @@ class StoredState:
 
     def may_beat(self, check: Check, best: Appearance) -> bool:
         """Whether this state could show the fact better. It is quick, and errs towards yes."""
-        if best.sight != "off_screen" or check.kind == "control":
+        if best.sight != "off_screen" or not check.rules.is_words:
             return True
         with self.page() as page:
             numbers = (page.nodes[index].get("n") for index in page.hits(check.phrase()))
@@ -124,7 +124,9 @@ class StoredState:
             return framed or any(page.layout.is_near_the_screen(int(number)) for number in numbers if number)
 
     def in_dom(self, check: Check) -> Sighting:
-        if self.dom is None or not (check.kind == "url" or self._is_masked or _may_hold(self.words, check)):
+        if self.dom is None or not (
+            check.rules.source == "address" or self._is_masked or _may_hold(self.words, check)
+        ):
             return Sighting(False)
         return self.dom.look(check)
 
@@ -167,7 +169,7 @@ class StoredState:
             if not any(row.get("line") in elsewhere for row in cited):
                 return True
         # A table's headers join the view from off screen, so only the fact's own words must be there.
-        may = phrases_of(check)[0].may_match(self._words_on_screen) and _may_hold(self.words, check)
+        may = check.rules.phrases(check)[0].may_match(self._words_on_screen) and _may_hold(self.words, check)
         return bool(self.dom and may and self._viewport.look(check).found)
 
     def keeps(self, check: Check, scope: Scope, left_out: Sequence[Sequence[int]]) -> bool:
@@ -181,11 +183,13 @@ class StoredState:
 
     def dom_has_the_words(self, check: Check) -> bool:
         """Whether the observation has each of a check's phrases as often as the page has."""
-        if self.dom is None or check.kind == "control":
+        if self.dom is None or not check.rules.is_words:
             return False
         text = "\n".join(passage.text for passage in self.dom.page.passages)
         with self.page() as page:
-            counts = [(len(list(phrase.spans(text))), spots(page, phrase)) for phrase in phrases_of(check)]
+            counts = [
+                (len(list(phrase.spans(text))), spots(page, phrase)) for phrase in check.rules.phrases(check)
+            ]
         return all(
             kept >= max(1, sum(spot.drawn.sight != "not_drawn" for spot in had)) for kept, had in counts
         )
@@ -305,4 +309,4 @@ def _squeezed(observation: str) -> bytes:
 
 
 def _may_hold(words: bytes, check: Check) -> bool:
-    return all(phrase.may_match(words) for phrase in phrases_of(check))
+    return all(phrase.may_match(words) for phrase in check.rules.phrases(check))

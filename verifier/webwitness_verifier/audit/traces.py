@@ -9,13 +9,14 @@ from webwitness.runs.reading import Run
 from webwitness_verifier.audit.reference.controls import UndecidedError
 from webwitness_verifier.audit.reference.layout import IN_SIGHT
 from webwitness_verifier.audit.states import Appearance, StoredState
-from webwitness_verifier.checks.dom.reading import Place, in_address, masked_in_address
+from webwitness_verifier.checks.check import Check
+from webwitness_verifier.checks.folding import squeeze
+from webwitness_verifier.checks.kinds.text import Match, places
+from webwitness_verifier.checks.kinds.url import in_address, masked_in_address
 from webwitness_verifier.checks.sightings import Subject, excerpt, showing
 from webwitness_verifier.checks.verdicts import Citation
 from webwitness_verifier.evidence.ocr.screen import Box
 from webwitness_verifier.results.storage import Json
-from webwitness_verifier.rubrics.folding import squeeze
-from webwitness_verifier.rubrics.reading import Check
 
 Citations = tuple[Json, ...]
 T = TypeVar("T")
@@ -68,7 +69,7 @@ def trace_facts(
         state = StoredState(run, index)
         for trace in traces.values():
             if trace.wants(index, last):
-                (_visit_address if trace.check.kind == "url" else _visit)(trace, state)
+                (_visit_address if trace.check.rules.source == "address" else _visit)(trace, state)
         if any(_needs_ocr(trace) and trace.check not in read_by_ocr for trace in traces.values()):
             pictured |= {index} if state.has_pictures else set()
     for index in reversed(range(len(run.states))):
@@ -84,7 +85,7 @@ def trace_facts(
             # Where there is an observation, it has said what the masks may hide.
             if not (state.dom or trace.existed) and (sighting := state.pixels.look(check)).masked:
                 trace.doubts.append(sighting.note)
-    _note_unread_pictures(run, [trace for check, trace in traces.items() if check.kind in ("text", "cell")])
+    _note_unread_pictures(run, [trace for check, trace in traces.items() if check.rules.is_words])
     return traces
 
 
@@ -218,12 +219,12 @@ def _dom_citations(
     if appearance and appearance.context and check.kind == "text":
         context, on_screen = squeeze(appearance.context), appearance.sight in IN_SIGHT
 
-        def fit(place: Place) -> tuple[bool, bool]:
+        def fit(place: Match) -> tuple[bool, bool]:
             passage = place[0][0]
             return context in squeeze(passage.text), (passage.line.zone == "screen") == on_screen
 
         # Of several lines that say it, cite the one that was drawn in that box.
-        if place := max(state.dom.places(check), key=fit, default=None):
+        if place := max(places(state.dom, check), key=fit, default=None):
             found = [state.dom.cite(*part) for part in place]
     citations = [{**citation.to_json(), "origin": "observation"} for citation in found]
     for citation, drawn in zip(citations, appearance.citations if appearance else (), strict=False):
@@ -233,7 +234,7 @@ def _dom_citations(
 
 
 def _needs_ocr(trace: Trace) -> bool:
-    return trace.check.kind != "url" and not trace.on_screen
+    return trace.check.rules.source == "page" and not trace.on_screen
 
 
 def _weigh_ocr(trace: Trace, state: StoredState, citations: Sequence[Json]) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import permutations
 
-from webwitness_verifier.rubrics.folding import fold
-from webwitness_verifier.rubrics.matching import MASK, UNSPACED, Phrase
-from webwitness_verifier.rubrics.reading import Check
+from webwitness_verifier.checks.check import Check
+from webwitness_verifier.checks.folding import fold
+from webwitness_verifier.checks.matching import MASK, UNSPACED, Phrase
 
 _TOKEN = re.compile(rf"(?:(?!{UNSPACED.pattern})[^\W_]|•)+|\S")
 _WORD = re.compile(r"[^\W_]+")
@@ -42,7 +42,7 @@ def fillings(check: Check, unseen: Sequence[str]) -> Iterator[tuple[Check, dict[
     Each is the check with a made-up word in one or two fields, and the phrase that each word stands for.
     A reader writes the word over the masks that may hide the phrase, and looks again.
     """
-    fields = [*(["text"] if check.kind != "control" else []), *unseen]
+    fields = [*(["text"] if check.rules.is_words else []), *unseen]
     for chosen in (*permutations(fields, 1), *permutations(fields, 2)):
         filled, phrases = check, {}
         for field in chosen:

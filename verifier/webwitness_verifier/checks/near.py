@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
+from webwitness_verifier.checks.matching import Phrase, Span, same_shape
 from webwitness_verifier.checks.sightings import Sighting, quoted
 from webwitness_verifier.checks.verdicts import Citation
-from webwitness_verifier.rubrics.matching import Phrase, Span, same_shape
 
 
 class Passage(Protocol):
@@ -18,12 +18,12 @@ class Passage(Protocol):
 _LABEL = re.compile(r"\s*(\S.{0,60}?)(: | [-–—·•] )")
 
 P = TypeVar("P", bound=Passage)
-Place = tuple[int, Span]
+Position = tuple[int, Span]
 """A passage's position in its scope, and a span of its text."""
 
 
 @dataclass(frozen=True)
-class Scope(Generic[P]):
+class Neighbourhood(Generic[P]):
     passages: Sequence[P]
     """In reading order."""
     one_item: bool = False
@@ -31,7 +31,7 @@ class Scope(Generic[P]):
     left_out: Sequence[tuple[P, Span]] = ()
     """Stretches of the passages that belong to other labels."""
 
-    def leaves_out(self, place: Place) -> bool:
+    def leaves_out(self, place: Position) -> bool:
         return any(
             item is self.passages[place[0]] and _overlap(span, place[1]) for item, span in self.left_out
         )
@@ -58,7 +58,10 @@ class Neighbour(Generic[P]):
 
 
 def neighbours(
-    passages: Sequence[P], phrase: Phrase, anchor: Phrase, scopes: Callable[[P, Span], Iterable[Scope[P]]]
+    passages: Sequence[P],
+    phrase: Phrase,
+    anchor: Phrase,
+    scopes: Callable[[P, Span], Iterable[Neighbourhood[P]]],
 ) -> Iterator[Neighbour[P]]:
     """Search each anchor's scopes, nearest first, and stop at one that holds the phrase or a rival."""
     example = next(((item.text, span) for item in passages if (span := phrase.find(item.text))), None)
@@ -86,7 +89,7 @@ def look_near(
     passages: Sequence[P],
     phrase: Phrase,
     anchor: Phrase,
-    scopes: Callable[[P, Span], Iterable[Scope[P]]],
+    scopes: Callable[[P, Span], Iterable[Neighbourhood[P]]],
     cite: Callable[[P, Span], Citation],
 ) -> Sighting:
     miss = Sighting(False, note=f"{anchor} is not there either")
@@ -103,7 +106,7 @@ def look_near(
     return miss
 
 
-def _under_other_label(scope: Scope[P], home: P, at: Span, value: Place) -> bool:
+def _under_other_label(scope: Neighbourhood[P], home: P, at: Span, value: Position) -> bool:
     """`Beta: Late` says nothing of Alpha, when `Alpha: Ready` is written the same way."""
     item, (start, _) = scope.passages[value[0]], value[1]
     own = _LABEL.match(home.text, home.text.rfind("\n", 0, at[0]) + 1)
@@ -141,8 +144,8 @@ def _in_longer_name(text: str, span: Span) -> bool:
 
 
 def _rivals(
-    items: Sequence[P], example: tuple[str, Span] | None, anchor: Phrase, matches: list[Place]
-) -> list[Place]:
+    items: Sequence[P], example: tuple[str, Span] | None, anchor: Phrase, matches: list[Position]
+) -> list[Position]:
     rivals = []
     for index, item in enumerate(items if example else ()):
         assert example
@@ -152,7 +155,9 @@ def _rivals(
     return rivals
 
 
-def _owned(scope: Scope[P], home: P, at: Span, anchor: Phrase, values: list[Place]) -> list[Place]:
+def _owned(
+    scope: Neighbourhood[P], home: P, at: Span, anchor: Phrase, values: list[Position]
+) -> list[Position]:
     """The values that are the anchor's, where the scope also names its twins: Flight 92 beside Flight 88."""
     if scope.one_item or not values or not re.search(r"[^\W\d]", anchor.source):
         return values
@@ -164,7 +169,7 @@ def _owned(scope: Scope[P], home: P, at: Span, anchor: Phrase, values: list[Plac
     if all(is_anchor for _, is_anchor in names):
         return values
 
-    def inside_name(value: Place) -> bool:
+    def inside_name(value: Position) -> bool:
         return any(place[0] == value[0] and _overlap(place[1], value[1]) for place, _ in names)
 
     values = [value for value in values if not inside_name(value)]

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
+from webwitness_verifier.checks.check import Check
+from webwitness_verifier.checks.matching import Span
 from webwitness_verifier.checks.verdicts import Citation
-from webwitness_verifier.rubrics.matching import Span
-from webwitness_verifier.rubrics.reading import Check
 
 _QUOTE_LENGTH = 240
 

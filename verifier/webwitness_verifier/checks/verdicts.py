@@ -1,11 +1,10 @@
 """What a judge returns, and the scoring rules."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from webwitness_verifier.results.outcomes import outcome_from
-from webwitness_verifier.rubrics.reading import Check, Rubric
+from webwitness_verifier.checks.check import Check
 
 Verdict = Literal["met", "partial", "not_met", "unverifiable", "not_applicable"]
 Status = Literal["scored", "error", "pending", "no_evidence"]
@@ -44,6 +43,15 @@ class CheckResult:
     reason: str
     citations: tuple[Citation, ...]
 
+    @classmethod
+    def sure(cls, check: Check, found: bool, reason: str, citations: tuple[Citation, ...]) -> "CheckResult":
+        return cls(check, "met" if found != check.absent else "not_met", found, reason, citations)
+
+    @classmethod
+    def unsure(cls, check: Check, why: str, citations: tuple[Citation, ...]) -> "CheckResult":
+        reason = f"Cannot {'rule out' if check.absent else 'check'} {check}: {why}."
+        return cls(check, "unverifiable", None, reason, citations)
+
 
 @dataclass(frozen=True)
 class CriterionResult:
@@ -72,15 +80,14 @@ class Judgement:
     """Further fields for the stored result."""
 
 
-def process_score(rubric: Rubric, results: Sequence[CriterionResult]) -> float | None:
-    """Points earned over points possible. What does not apply leaves both sums."""
-    maximum = {criterion.id: criterion.max_points for criterion in rubric.criteria}
-    applicable = [result for result in results if result.verdict != "not_applicable"]
-    if not applicable:
-        return None
-    return sum(result.points for result in applicable) / sum(maximum[result.id] for result in applicable)
+def process_score(criteria: Iterable[tuple[Verdict | None, float, float]]) -> float | None:
+    """From each one's verdict, points and possible points. What does not apply leaves both sums."""
+    counted = [(points, possible) for verdict, points, possible in criteria if verdict != "not_applicable"]
+    possible = sum(possible for _, possible in counted)
+    return sum(points for points, _ in counted) / possible if possible else None
 
 
-def outcome_of(rubric: Rubric, results: Sequence[CriterionResult]) -> bool | None:
-    required = {criterion.id for criterion in rubric.criteria if criterion.required}
-    return outcome_from(result.verdict for result in results if result.id in required)
+def outcome_from(required: Iterable[Verdict | None]) -> bool | None:
+    """From the verdicts on the required criteria. A pass needs at least one that applies."""
+    verdicts = set(required) - {"not_applicable"}
+    return False if verdicts & {"not_met", "partial"} else True if verdicts == {"met"} else None

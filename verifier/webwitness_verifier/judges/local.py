@@ -6,21 +6,19 @@ from importlib.metadata import version
 
 from webwitness.errors import InputError
 from webwitness.observation.lines import Observation
+from webwitness_verifier.checks.check import Check
 from webwitness_verifier.checks.dom.reading import DomReading
-from webwitness_verifier.checks.masks import may_hide
 from webwitness_verifier.checks.screenshot.reading import ScreenshotReading
-from webwitness_verifier.checks.sightings import Reading, Sighting, Subject, excerpt, quoted, showing
+from webwitness_verifier.checks.sightings import Reading, Sighting, Subject, quoted, showing
 from webwitness_verifier.checks.verdicts import (
     CheckResult,
-    Citation,
     CriterionResult,
     Judgement,
     Verdict,
-    outcome_of,
 )
 from webwitness_verifier.evidence.arms import Arm, Case, Evidence
 from webwitness_verifier.evidence.ocr.ocr import engine_version
-from webwitness_verifier.rubrics.reading import Check, Criterion, Rubric
+from webwitness_verifier.rubrics.reading import Criterion, Rubric
 
 # Raise this with any change that can alter a verdict, so that stored results are not reused.
 _RULES_VERSION = 6
@@ -42,7 +40,7 @@ class LocalJudge:
         checks = {check for row in rubric.criteria for check in (*row.evidence, *row.condition_evidence)}
         survey = _Survey(case, evidence, checks)
         results = tuple(_criterion(criterion, survey) for criterion in rubric.criteria)
-        return Judgement("scored", results, outcome_of(rubric, results), usage={"states_read": survey.read})
+        return Judgement("scored", results, rubric.outcome(results), usage={"states_read": survey.read})
 
 
 def behind_masks(
@@ -66,7 +64,7 @@ class _Survey:
     def __init__(self, case: Case, evidence: Evidence, checks: set[Check]) -> None:
         self._case = case
         self._evidence = evidence
-        self._seen: dict[Check, Seen] = {check: {} for check in checks if check.kind != "answer"}
+        self._seen: dict[Check, Seen] = {check: {} for check in checks if check.rules.source != "case"}
         self._caveats: dict[int, list[str]] = {}
         self.read = 0
         last = max(evidence.hashes)
@@ -92,23 +90,25 @@ class _Survey:
 
     def is_masked(self, result: CheckResult) -> bool:
         seen = self._seen.get(result.check, {}).values()
-        return result.found is None and (result.check.kind == "answer" or any(one.masked for one in seen))
+        return result.found is None and (
+            result.check.rules.source == "case" or any(one.masked for one in seen)
+        )
 
     def result(self, check: Check) -> CheckResult:
-        if check.kind == "answer":
-            return self._answer(check)
+        if check.rules.source == "case":
+            return check.rules.in_case(self._case, check, self.last_state)
         seen = self._seen[check]
         for state, sighting in seen.items():
             if sighting.found:
                 wrongly = ", where it should be absent" if check.absent else ""
                 reason = f"Found {check} in state {state}{wrongly}.{self._warnings(state)}"
-                return _result(check, True, reason, sighting.citations)
+                return CheckResult.sure(check, True, reason, sighting.citations)
         for sighting in sorted(seen.values(), key=lambda sighting: not sighting.masked):
             if sighting.found is None:
-                return self._unsure(check, sighting.note, sighting)
+                return CheckResult.unsure(check, sighting.note, sighting.citations or (self.last_state,))
         for sighting in seen.values():
             if check.absent and sighting.doubt:
-                return self._unsure(check, sighting.doubt, sighting)
+                return CheckResult.unsure(check, sighting.doubt, sighting.citations or (self.last_state,))
         return self._miss(check, seen)
 
     def rules_out(self, check: Check) -> bool:
@@ -121,26 +121,6 @@ class _Survey:
         if isinstance(item, Observation):
             return DomReading(state, item, whole_page=self._evidence.scope == "page")
         return ScreenshotReading(state, item)
-
-    def _answer(self, check: Check) -> CheckResult:
-        answer = self._case.answer or ""
-        if not answer.strip():
-            ending = "" if self._case.status == "finished" else f" (its status is {self._case.status})"
-            return _result(check, False, f"The run gave no answer{ending}.", (self.last_state,))
-        span = check.phrase().find(answer)
-        citation = Citation(self._case.state_count - 1, "answer", excerpt(answer, span or (0, 0)))
-        if span is None and may_hide(answer, check.phrase(), aimed=True):
-            return self._unsure(
-                check, "a mask over a secret may hide it in the answer", Sighting(None, (citation,))
-            )
-        if span is None:
-            return _result(check, False, f"The answer lacks {check}: it says {quoted(answer)}.", (citation,))
-        reason = f"The answer has {check}{', which should be absent' if check.absent else ''}."
-        return _result(check, True, reason, (citation,))
-
-    def _unsure(self, check: Check, why: str, sighting: Sighting) -> CheckResult:
-        reason = f"Cannot {'rule out' if check.absent else 'check'} {check}: {why}."
-        return CheckResult(check, "unverifiable", None, reason, sighting.citations or (self.last_state,))
 
     def _miss(self, check: Check, seen: Seen) -> CheckResult:
         noun = "screenshot" if self._evidence.arm == "screenshot" else "state"
@@ -156,10 +136,10 @@ class _Survey:
         note = f"; {place}{closest.note}" if closest.note else ""
         reason = f"{subject} {check} in {where}{note}."
         flawed = [index for index in seen if self._caveats.get(index)]
-        if flawed and check.kind != "url":
+        if flawed and check.rules.source == "page":
             others = f" Earlier states with warnings: {len(flawed) - 1}." if flawed[1:] else ""
             reason += f" State {flawed[0]} has {' and '.join(self._caveats[flawed[0]])}.{others}"
-        return _result(check, False, reason, closest.citations or (self.last_state,))
+        return CheckResult.sure(check, False, reason, closest.citations or (self.last_state,))
 
     def _warnings(self, state: int) -> str:
         warnings = self._caveats[state]
@@ -187,10 +167,6 @@ def _last_shown(seen: Seen) -> Seen:
         )
         last = replace(last, found=None, note=note)
     return {states[0]: last}
-
-
-def _result(check: Check, found: bool, reason: str, citations: tuple[Citation, ...]) -> CheckResult:
-    return CheckResult(check, "met" if found != check.absent else "not_met", found, reason, citations)
 
 
 def _criterion(criterion: Criterion, survey: _Survey) -> CriterionResult:

@@ -2,77 +2,28 @@
 
 import re
 import unicodedata
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 from urllib.parse import unquote
 
 from webwitness.errors import InputError
 from webwitness.files.disk import json_sha256, parse_user_json, read_text
 from webwitness.files.schema import check_format_version, load_schema, validate
 from webwitness.tasks.task import folder_name
-from webwitness_verifier.rubrics.folding import fold
+from webwitness_verifier.checks.check import Check
+from webwitness_verifier.checks.folding import fold
+from webwitness_verifier.checks.kinds.table import KINDS
+from webwitness_verifier.checks.matching import compile_regex
+from webwitness_verifier.checks.verdicts import CriterionResult, outcome_from
 from webwitness_verifier.rubrics.foreign import from_foreign, is_foreign
-from webwitness_verifier.rubrics.matching import Phrase, compile_regex
 
 FORMAT_VERSION = 1
 
-Kind = Literal["text", "url", "control", "cell", "answer"]
-
-# For each kind, the fields that it needs and those that it may have besides.
-_FIELDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
-    "text": ((), ("text", "regex", "near")),
-    "url": ((), ("text", "regex")),
-    "answer": ((), ("text", "regex")),
-    "cell": (("row", "column"), ("text", "regex")),
-    "control": (("label",), ("state", "value", "regex", "near")),
-}
 # Tabs and line ends are spacing, which matching folds.
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 _CHARACTER_CLASS = re.compile(r"(?<!\\)\[[^]]*]")
-
-
-@dataclass(frozen=True)
-class Check:
-    """One fact that helps to settle a criterion."""
-
-    kind: Kind
-    text: str | None = None
-    regex: str | None = None
-    near: str | None = None
-    label: str | None = None
-    state: str | None = None
-    value: str | None = None
-    row: str | None = None
-    column: str | None = None
-    when: Literal["any", "final", "last"] | None = None
-    """Unless given, `last` for a control (the last state that shows it), and `any` for the other kinds."""
-    absent: bool = False
-
-    def __post_init__(self) -> None:
-        if self.when is None:
-            object.__setattr__(self, "when", "last" if self.kind == "control" else "any")
-
-    def phrase(self, loose: bool = False) -> Phrase:
-        """What is looked for: the text, the control's value or the regular expression."""
-        return Phrase(self.regex or self.text or self.value or "", self.regex is not None, loose)
-
-    @property
-    def has_value(self) -> bool:
-        return self.value is not None or self.regex is not None
-
-    def to_json(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if value is not None}
-
-    def __str__(self) -> str:
-        near = f' near "{self.near}"' if self.near else ""
-        if self.kind == "control":
-            state = f" {self.state}" if self.state else ""
-            value = f" set to {self.phrase()}" if self.has_value else ""
-            return f'control "{self.label}"{state}{value}{near}'
-        if self.kind == "cell":
-            return f'{self.phrase()} in row "{self.row}", column "{self.column}"'
-        return f"{self.phrase()}{near}{' in the address' if self.kind == 'url' else ''}"
 
 
 @dataclass(frozen=True)
@@ -95,6 +46,10 @@ class Rubric:
     """Of the content as it is now."""
     frozen_as: str | None
     """The hash that the file states."""
+
+    def outcome(self, results: Iterable[CriterionResult]) -> bool | None:
+        required = {criterion.id for criterion in self.criteria if criterion.required}
+        return outcome_from(result.verdict for result in results if result.id in required)
 
 
 def read_rubric(path: str | Path) -> Rubric:
@@ -199,9 +154,8 @@ def _checks(rows: list[dict[str, Any]], source: str) -> tuple[Check, ...]:
 
 def _fault(row: dict[str, Any]) -> str | None:
     kind = row["kind"]
-    needed, optional = _FIELDS[kind]
-    allowed = (*needed, *optional, "when", "absent")
-    wanted = "value" if kind == "control" else "text"
+    rules = KINDS[kind]
+    allowed = (*rules.needs, *rules.takes, "when", "absent")
     for name, value in row.items():
         if name != "kind" and name not in allowed:
             return f"kind {kind!r} takes no {name!r} (it takes {', '.join(allowed)})"
@@ -209,15 +163,11 @@ def _fault(row: dict[str, Any]) -> str | None:
             return _control_fault(name, control[0])
         if name != "value" and isinstance(value, str) and not fold(value).text:
             return f"{name!r} holds only invisible characters"
-    if missing := [name for name in needed if name not in row]:
+    if missing := [name for name in rules.needs if name not in row]:
         return f"kind {kind!r} needs {missing[0]!r}"
-    if wanted in row and "regex" in row:
-        return f"give {wanted!r} or 'regex', not both"
-    if kind != "control" and not row.keys() & {"text", "regex"}:
-        return f"kind {kind!r} needs 'text' or 'regex'"
-    if kind == "control" and not row.keys() & {"state", "value", "regex"} and not row.get("absent"):
-        return "kind 'control' needs 'state', 'value' or 'regex'"
-    return _regex_fault(row["regex"]) if "regex" in row else None
+    if rules.value_field in row and "regex" in row:
+        return f"give {rules.value_field!r} or 'regex', not both"
+    return rules.fault(row) or (_regex_fault(row["regex"]) if "regex" in row else None)
 
 
 def _control_fault(name: str, character: str) -> str:

@@ -9,8 +9,8 @@ from webwitness.observation.marks import Mark
 from webwitness_verifier.audit.reference.layout import SIGHTS
 from webwitness_verifier.audit.reference.page import (
     Element,
-    Passage,
     Reference,
+    ReferencePassage,
     Spot,
     block_of,
     common_ancestor,
@@ -19,12 +19,12 @@ from webwitness_verifier.audit.reference.page import (
 )
 from webwitness_verifier.audit.reference.scopes import scopes
 from webwitness_verifier.audit.reference.tables import is_row
+from webwitness_verifier.checks.check import Check
 from webwitness_verifier.checks.dom.controls import Control, best_fitting, meant
+from webwitness_verifier.checks.matching import Phrase, bare_label
 from webwitness_verifier.checks.near import anchors
-from webwitness_verifier.rubrics.matching import Phrase, bare_label
-from webwitness_verifier.rubrics.reading import Check
 
-Labelled = tuple[Element, Passage]
+Labelled = tuple[Element, ReferencePassage]
 """A control, and the text that names it."""
 
 _FIELDS = ("input", "select", "textarea", "progress", "meter")
@@ -96,7 +96,9 @@ def _near(
                 break
 
 
-def _shares_a_row(control: Control[Labelled], home: Passage, column: list[Control[Labelled]]) -> bool:
+def _shares_a_row(
+    control: Control[Labelled], home: ReferencePassage, column: list[Control[Labelled]]
+) -> bool:
     """Whether a block holds the anchor and this field, without the rest of its column."""
     element, header = control.source
     row = common_ancestor(element, home.first)
@@ -126,7 +128,7 @@ def _spots(page: Reference, control: Control[Labelled], check: Check) -> list[Sp
     return [*spots, label] if passage.drawn else spots
 
 
-def _named_by(page: Reference, passage: Passage) -> list[Element]:
+def _named_by(page: Reference, passage: ReferencePassage) -> list[Element]:
     """The controls that a passage names: as their content or as their label."""
     named = []
     for _, node in passage.pieces:
@@ -147,7 +149,7 @@ def _named_by(page: Reference, passage: Passage) -> list[Element]:
     return list(dict.fromkeys(named))
 
 
-def _beside(page: Reference, passage: Passage) -> list[Element]:
+def _beside(page: Reference, passage: ReferencePassage) -> list[Element]:
     """The only control in the passage's block or the one around it, if nothing names that control."""
     for block in (passage.block, block_of(passage.block)):
         controls = [element for element in block.iter() if _is_control(element) and element.get("n")]
@@ -160,7 +162,7 @@ def _beside(page: Reference, passage: Passage) -> list[Element]:
     return []
 
 
-def _under(page: Reference, passage: Passage) -> list[Element]:
+def _under(page: Reference, passage: ReferencePassage) -> list[Element]:
     """The fields without a name in the column that a header heads."""
     around = (passage.block, *islice(passage.block.iterancestors(), 3))
     header = next((one for one in around if _HEADER.fullmatch(role(one) or str(one.tag))), None)

@@ -8,12 +8,12 @@ from itertools import takewhile
 from webwitness_verifier.audit.reference.controls import control_spots
 from webwitness_verifier.audit.reference.fields import anchor_scopes
 from webwitness_verifier.audit.reference.layout import together
-from webwitness_verifier.audit.reference.page import Passage, Reference, Spot, common_ancestor
+from webwitness_verifier.audit.reference.page import Reference, ReferencePassage, Spot, common_ancestor
 from webwitness_verifier.audit.reference.scopes import is_item
 from webwitness_verifier.audit.reference.tables import cell_spots, is_row
-from webwitness_verifier.checks.near import Scope, neighbours
-from webwitness_verifier.rubrics.matching import Phrase, Span, bare_label
-from webwitness_verifier.rubrics.reading import Check
+from webwitness_verifier.checks.check import Check
+from webwitness_verifier.checks.matching import Phrase, Span
+from webwitness_verifier.checks.near import Neighbourhood, neighbours
 
 Occurrence = list[Spot]
 """The fact itself first, then what ties it down: its anchor, its label, or its row and column."""
@@ -23,16 +23,9 @@ _REGEX_REACH = 200
 _UNDRAWN_PENALTY = 6
 
 
-def phrases_of(check: Check) -> list[Phrase]:
-    """The words that a page must have for the check to hold, the fact's own first."""
-    if check.kind == "control":
-        return [Phrase(text) for text in (bare_label(check.label or ""), check.near) if text]
-    return [check.phrase(), *(Phrase(text) for text in (check.near, check.row, check.column) if text)]
-
-
 def occurrences(page: Reference, check: Check) -> list[Occurrence]:
     """Raises UndecidedError."""
-    if not all(phrase.may_match(page.squeezed) for phrase in phrases_of(check)):
+    if not all(phrase.may_match(page.squeezed) for phrase in check.rules.phrases(check)):
         return []
     if check.kind == "control":
         return control_spots(page, check)
@@ -60,14 +53,16 @@ def occurrences(page: Reference, check: Check) -> list[Occurrence]:
     ]
 
 
-def _drawn_scopes(page: Reference, home: Passage, at: Span) -> Iterator[Scope[Passage]]:
+def _drawn_scopes(
+    page: Reference, home: ReferencePassage, at: Span
+) -> Iterator[Neighbourhood[ReferencePassage]]:
     for scope in anchor_scopes(page, home, at):
         yield replace(scope, passages=[passage for passage in scope.passages if passage.drawn])
 
 
 def closest_words(page: Reference, check: Check) -> list[Occurrence]:
     """Where the check's words stand closest together, for a fact that is known to be on the page."""
-    first, *others = (spots(page, phrase, anywhere=True) for phrase in phrases_of(check))
+    first, *others = (spots(page, phrase, anywhere=True) for phrase in check.rules.phrases(check))
     if not first or not all(others):
         return []
     order = {node: index for index, node in enumerate(page.nodes)}
@@ -86,8 +81,8 @@ def closest_words(page: Reference, check: Check) -> list[Occurrence]:
 
 def spots(page: Reference, phrase: Phrase, anywhere: bool = False) -> list[Spot]:
     """Each match. It may go on over several blocks of one item or, with `anywhere`, of any."""
-    found: dict[tuple[Passage, int], Spot] = {}
-    done: set[Passage] = set()
+    found: dict[tuple[ReferencePassage, int], Spot] = {}
+    done: set[ReferencePassage] = set()
     for index in page.hits(phrase):
         home = page.passage(page.nodes[index])
         if home is None or home in done:
@@ -109,8 +104,8 @@ def spots(page: Reference, phrase: Phrase, anywhere: bool = False) -> list[Spot]
 
 
 def _matches(
-    page: Reference, phrase: Phrase, run: Sequence[Passage]
-) -> Iterator[tuple[int, Spot, list[Passage]]]:
+    page: Reference, phrase: Phrase, run: Sequence[ReferencePassage]
+) -> Iterator[tuple[int, Spot, list[ReferencePassage]]]:
     text, offsets = "", []
     for index, passage in enumerate(run):
         text += "" if not index or _touch(page, run[index - 1], passage) else "\n"
@@ -128,7 +123,7 @@ def _matches(
             yield shares[0][1][0], spot, [passage for passage, _ in shares]
 
 
-def _touch(page: Reference, left: Passage, right: Passage) -> bool:
+def _touch(page: Reference, left: ReferencePassage, right: ReferencePassage) -> bool:
     """Whether two blocks are drawn as one word, as the parts of a price or animated letters are."""
     ends = left.pieces[-1][1], right.first
     if not (left.drawn and right.drawn) or any(node.get("from") for node in ends):
@@ -138,7 +133,7 @@ def _touch(page: Reference, left: Passage, right: Passage) -> bool:
     return bool(touching) and not is_row(common_ancestor(*ends))
 
 
-def _line(page: Reference, home: Passage, index: int) -> list[Passage]:
+def _line(page: Reference, home: ReferencePassage, index: int) -> list[ReferencePassage]:
     """A regular expression stays on one line of the screen, where `.*` cannot join unrelated facts."""
     box = page.box(home)
     later = filter(None, map(page.passage, page.nodes[index : index + _REGEX_REACH]))
@@ -146,7 +141,7 @@ def _line(page: Reference, home: Passage, index: int) -> list[Passage]:
     return [home, *dict.fromkeys(takewhile(lambda passage: page.box(passage).level_with(box), drawn))]
 
 
-def _belong_together(passages: Sequence[Passage]) -> bool:
+def _belong_together(passages: Sequence[ReferencePassage]) -> bool:
     ends = passages[0].first, passages[-1].first
     if len(passages) == 1:
         return True

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from webwitness_verifier.audit.reference.page import Element, Passage, Reference, common_ancestor
+from webwitness_verifier.audit.reference.page import Element, Reference, ReferencePassage, common_ancestor
 from webwitness_verifier.audit.reference.scopes import heading_level, is_item, kind_of, scopes
 from webwitness_verifier.checks.dom.scopes import MAX_CARD_LINES, MAX_LABEL_WORDS, is_name
-from webwitness_verifier.checks.near import Scope, is_mention
+from webwitness_verifier.checks.matching import Phrase, Span
+from webwitness_verifier.checks.near import Neighbourhood, is_mention
 from webwitness_verifier.evidence.ocr.screen import Box
-from webwitness_verifier.rubrics.matching import Phrase, Span
 
 _MAX_NODES = 200
 
@@ -19,7 +19,7 @@ _MAX_NODES = 200
 class _Words:
     """One text node, as it is drawn."""
 
-    passage: Passage
+    passage: ReferencePassage
     span: Span
     node: Element
     box: Box
@@ -41,16 +41,18 @@ class _Words:
         )
 
 
-def anchor_scopes(page: Reference, home: Passage, at: Span) -> Iterator[Scope[Passage]]:
+def anchor_scopes(
+    page: Reference, home: ReferencePassage, at: Span
+) -> Iterator[Neighbourhood[ReferencePassage]]:
     """The scopes around an anchor, nearest first."""
     if is_mention(home.text, at) and _names_a_peer(page, home, Phrase(home.text[slice(*at)])):
-        yield Scope([home])
+        yield Neighbourhood([home])
         return
     own = next((words for words in _words(page, [home]) if words.span[0] <= at[0] < words.span[1]), None)
     if own and (row := _row_of_columns(page, own)):
         passages = list(dict.fromkeys(words.passage for words in row))
         others = [words for words in _words(page, passages) if words not in row]
-        yield Scope(passages, left_out=[(words.passage, words.span) for words in others])
+        yield Neighbourhood(passages, left_out=[(words.passage, words.span) for words in others])
         return
     for scope in scopes(page, home):
         if own and own.is_label and at[1] <= own.span[1] and not scope.one_item:
@@ -60,15 +62,15 @@ def anchor_scopes(page: Reference, home: Passage, at: Span) -> Iterator[Scope[Pa
             yield scope
 
 
-def _names_a_peer(page: Reference, home: Passage, name: Phrase) -> bool:
+def _names_a_peer(page: Reference, home: ReferencePassage, name: Phrase) -> bool:
     """Whether the name is the title of another item, of the same sort as the one it stands in."""
 
-    def item_of(passage: Passage) -> Element | None:
+    def item_of(passage: ReferencePassage) -> Element | None:
         # A cell is built like its neighbours, but its row is the item.
         above = (one for one in passage.first.iterancestors() if one.tag not in ("td", "th"))
         return next(filter(is_item, above), None)
 
-    def title_of(item: Element) -> Passage | None:
+    def title_of(item: Element) -> ReferencePassage | None:
         drawn = [passage for passage in page.passages_in(item) if passage.drawn]
         return next((one for one in drawn if heading_level(one.block)), drawn[0] if drawn else None)
 
@@ -83,7 +85,7 @@ def _names_a_peer(page: Reference, home: Passage, name: Phrase) -> bool:
     )
 
 
-def _words(page: Reference, passages: Sequence[Passage]) -> list[_Words]:
+def _words(page: Reference, passages: Sequence[ReferencePassage]) -> list[_Words]:
     found = (
         _Words(passage, (offset, offset + len(node.text or "")), node, box)
         for passage in passages

@@ -6,9 +6,9 @@ from typing import Any
 
 import orjson
 
+from webwitness_verifier.checks.matching import Span
 from webwitness_verifier.evidence.ocr.screen import Box
 from webwitness_verifier.results.storage import Json
-from webwitness_verifier.rubrics.matching import Span
 
 # From plain to see to never painted. Of several places that hold a fact, the earliest here speaks for it.
 SIGHTS = ("visible", "dimmed", "covered", "clipped", "off_screen", "transient", "not_drawn", "hidden")

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 from lxml import etree
 
 from webwitness_verifier.audit.reference.layout import IN_SIGHT, Drawn, Layout, together
+from webwitness_verifier.checks.folding import squeeze
+from webwitness_verifier.checks.matching import Phrase, Span
 from webwitness_verifier.evidence.ocr.screen import Box
-from webwitness_verifier.rubrics.folding import squeeze
-from webwitness_verifier.rubrics.matching import Phrase, Span
 
 if TYPE_CHECKING:
     Element = etree._Element
@@ -48,7 +48,7 @@ class Spot:
 
 
 @dataclass(eq=False)
-class Passage:
+class ReferencePassage:
     """The text that runs on between two block boundaries. Struck text is blanked."""
 
     block: Element
@@ -73,7 +73,7 @@ class Reference:
         texts = squeeze("\0".join([node.text or "" for node in self.nodes])).split(b"\0")
         self.squeezed = b"".join(texts)
         self._ends = list(accumulate(map(len, texts)))
-        self._passages: dict[Element, Passage] = {}
+        self._passages: dict[Element, ReferencePassage] = {}
         self._read: set[Element] = set()
 
     def hits(self, phrase: Phrase) -> list[int]:
@@ -84,29 +84,29 @@ class Reference:
         starts = (match.start() for match in re.finditer(b"(?=" + re.escape(rarest) + b")", self.squeezed))
         return list(dict.fromkeys(bisect_right(self._ends, start) for start in starts))
 
-    def candidates(self, phrase: Phrase) -> list[Passage]:
+    def candidates(self, phrase: Phrase) -> list[ReferencePassage]:
         return self.passages_of([self.nodes[index] for index in self.hits(phrase)])
 
-    def around(self, index: int, reach: int) -> list[Passage]:
+    def around(self, index: int, reach: int) -> list[ReferencePassage]:
         """The passages within so many letters of a node, and a few nodes more."""
         first = bisect_right(self._ends, (self._ends[index - 1] if index else 0) - reach)
         last = bisect_right(self._ends, self._ends[index] + reach)
         return self.passages_of(self.nodes[max(0, first - 3) : last + 4])
 
-    def passage(self, node: Element) -> Passage | None:
+    def passage(self, node: Element) -> ReferencePassage | None:
         """None for text that is shown to nobody."""
         if node not in self._passages and (block := block_of(node)) not in self._read:
             self._read.add(block)
             self._read_inline(block, block, _new_passages(block))
         return self._passages.get(node)
 
-    def passages_of(self, nodes: Sequence[Element]) -> list[Passage]:
+    def passages_of(self, nodes: Sequence[Element]) -> list[ReferencePassage]:
         return list(dict.fromkeys(filter(None, map(self.passage, nodes))))
 
-    def passages_in(self, *elements: Element) -> list[Passage]:
+    def passages_in(self, *elements: Element) -> list[ReferencePassage]:
         return self.passages_of([node for element in elements for node in element.iter("ww-text")])
 
-    def spot(self, passage: Passage, span: Span) -> Spot:
+    def spot(self, passage: ReferencePassage, span: Span) -> Spot:
         parts = []
         for offset, node in passage.pieces:
             if offset < span[1] and span[0] < offset + len(node.text or ""):
@@ -128,7 +128,7 @@ class Reference:
                 return Drawn(drawn.box, "clipped")
         return drawn
 
-    def box(self, passage: Passage) -> Box:
+    def box(self, passage: ReferencePassage) -> Box:
         box = together(self.drawn(node) for _, node in passage.pieces).box
         assert box
         return box
@@ -170,7 +170,7 @@ class Reference:
         shared = sum(block.size for block in SequenceMatcher(None, own, seen, False).get_matching_blocks())
         return 2 * filled >= box.width * box.height and shared >= 0.6 * min(len(own), len(seen))
 
-    def _read_inline(self, element: Element, block: Element, current: list[Passage]) -> None:
+    def _read_inline(self, element: Element, block: Element, current: list[ReferencePassage]) -> None:
         """`current` holds the passages being written: what is drawn, and what only screen readers say."""
         if element.text:
             _append(current, " ")
@@ -186,7 +186,7 @@ class Reference:
             if child.tail:
                 _append(current, " ")
 
-    def _add(self, node: Element, current: list[Passage]) -> None:
+    def _add(self, node: Element, current: list[ReferencePassage]) -> None:
         number, text = node.get("n"), node.text or ""
         if number is None or (sight := self.layout.sight(int(number))) == "hidden":
             return
@@ -195,10 +195,10 @@ class Reference:
             return
         passage = current[sight == "not_drawn"]
         if node.get("from") in ("attribute", "validation"):
-            passage = Passage(passage.block, drawn=False)
+            passage = ReferencePassage(passage.block, drawn=False)
         elif node.get("from") == "canvas":
             # The order of drawing says nothing of what stands beside what.
-            passage = Passage(passage.block)
+            passage = ReferencePassage(passage.block)
         elif passage.pieces and not passage.text[-1].isspace():
             passage.text += self._joint(passage.pieces[-1][1], node)
         if passage.block.tag not in ("pre", "textarea"):
@@ -247,11 +247,11 @@ def gauge_values(element: Element) -> list[str]:
     return [value] if value and is_gauge else []
 
 
-def _new_passages(block: Element) -> list[Passage]:
-    return [Passage(block), Passage(block, drawn=False)]
+def _new_passages(block: Element) -> list[ReferencePassage]:
+    return [ReferencePassage(block), ReferencePassage(block, drawn=False)]
 
 
-def _append(passages: list[Passage], space: str) -> None:
+def _append(passages: list[ReferencePassage], space: str) -> None:
     for passage in passages:
         passage.text += space
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
-from webwitness_verifier.audit.reference.page import Element, Passage, Reference, block_of, role
+from webwitness_verifier.audit.reference.page import Element, Reference, ReferencePassage, block_of, role
 from webwitness_verifier.audit.reference.tables import is_row, table_scopes
 from webwitness_verifier.checks.dom.scopes import MAX_CARD_LINES
-from webwitness_verifier.checks.near import Scope
-from webwitness_verifier.rubrics.matching import CURRENCY
+from webwitness_verifier.checks.matching import CURRENCY
+from webwitness_verifier.checks.near import Neighbourhood
 
 _PAGES = ("html", "body", "main", "ww-frame", "dialog")
 _ITEMS = ("li", "article", "listitem", "option", "treeitem")
@@ -19,16 +19,16 @@ _MAX_LOOSE_LETTERS = 600
 _MAX_CARD_NODES = 600
 
 
-def scopes(page: Reference, home: Passage) -> Iterator[Scope[Passage]]:
+def scopes(page: Reference, home: ReferencePassage) -> Iterator[Neighbourhood[ReferencePassage]]:
     """The scopes around an anchor, nearest first."""
-    yield Scope([home])
+    yield Neighbourhood([home])
     if home.first.get("from") == "canvas":
         level = (
             one
             for one in page.passages_in(*home.first.iterancestors("canvas"))
             if page.box(one).level_with(page.box(home))
         )
-        yield Scope(sorted(level, key=lambda one: page.box(one).left))
+        yield Neighbourhood(sorted(level, key=lambda one: page.box(one).left))
     element = home.block
     child = next(node for node in (home.first, *home.first.iterancestors()) if node.getparent() is element)
     while True:
@@ -36,16 +36,16 @@ def scopes(page: Reference, home: Passage) -> Iterator[Scope[Passage]]:
             yield from table_scopes(page, element, child)
             return
         if part := _own_part(page, element, child):
-            yield Scope(part)
+            yield Neighbourhood(part)
             return
         passages = _if_small(page, element)
         item = is_item(element)
         if passages is None or not (item or _is_one_thing(page, element, passages, home)):
-            yield Scope(_level_with(page, home, element))
+            yield Neighbourhood(_level_with(page, home, element))
             return
         if len(passages) > 1:
-            yield Scope(_level_with(page, home, element))
-            yield Scope(passages)
+            yield Neighbourhood(_level_with(page, home, element))
+            yield Neighbourhood(passages)
         if (item and not _record([element])) or (parent := element.getparent()) is None:
             return
         child, element = element, parent
@@ -71,7 +71,7 @@ def is_item(element: Element) -> bool:
     return len(twins) > 1 or any(_has_price(other) == _has_price(element) for other in twins)
 
 
-def _own_part(page: Reference, parent: Element, child: Element) -> list[Passage]:
+def _own_part(page: Reference, parent: Element, child: Element) -> list[ReferencePassage]:
     """The anchor's share of a flat run of terms or of headed sections."""
     before, after = [child, *islice(child.itersiblings(preceding=True), MAX_CARD_LINES)], child.itersiblings()
     if child.tag in ("dt", "dd"):
@@ -148,7 +148,9 @@ def _is_block(element: Element) -> bool:
     return element.get("ww-block") is not None
 
 
-def _is_one_thing(page: Reference, element: Element, passages: list[Passage], home: Passage) -> bool:
+def _is_one_thing(
+    page: Reference, element: Element, passages: list[ReferencePassage], home: ReferencePassage
+) -> bool:
     if element.tag in _PAGES or role(element) in ("dialog", "main") or _is_grid(page, element):
         return False
     headed = element.tag == "dd" or any(map(heading_level, home.first.iterancestors()))
@@ -169,18 +171,18 @@ def _is_grid(page: Reference, element: Element) -> bool:
     return len(starts) > 1 and 2 * len(starts) <= len(boxes) and not any(map(heading_level, element))
 
 
-def _level_with(page: Reference, home: Passage, element: Element) -> list[Passage]:
+def _level_with(page: Reference, home: ReferencePassage, element: Element) -> list[ReferencePassage]:
     """The passages that come just before and after the anchor's, on the same line of the screen."""
     box, index = page.box(home), page.nodes.index(home.first)
     around_home = set(home.first.iterancestors())
 
-    def beside(passage: Passage) -> bool:
+    def beside(passage: ReferencePassage) -> bool:
         above = list(passage.first.iterancestors())
         if element not in above or not page.box(passage).level_with(box):
             return False
         return not any(is_item(other) for other in above if other not in around_home)
 
-    def side(positions: range) -> list[Passage]:
+    def side(positions: range) -> list[ReferencePassage]:
         passages = filter(None, (page.passage(page.nodes[position]) for position in positions))
         return list(
             dict.fromkeys(takewhile(beside, (passage for passage in passages if passage is not home)))
@@ -189,7 +191,7 @@ def _level_with(page: Reference, home: Passage, element: Element) -> list[Passag
     return [*reversed(side(range(index - 1, -1, -1))), home, *side(range(index + 1, len(page.nodes)))]
 
 
-def _if_small(page: Reference, element: Element) -> list[Passage] | None:
+def _if_small(page: Reference, element: Element) -> list[ReferencePassage] | None:
     if next(islice(element.iter("ww-text"), _MAX_CARD_NODES, None), None) is not None:
         return None
     passages = page.passages_in(element)

@@ -2,10 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from webwitness_verifier.audit.reference.page import Element, Passage, Reference, Spot, common_ancestor, role
+from webwitness_verifier.audit.reference.page import (
+    Element,
+    Reference,
+    ReferencePassage,
+    Spot,
+    common_ancestor,
+    role,
+)
 from webwitness_verifier.checks.dom.tables import Row, find_cells
-from webwitness_verifier.checks.near import Scope, anchors
-from webwitness_verifier.rubrics.matching import Phrase
+from webwitness_verifier.checks.matching import Phrase
+from webwitness_verifier.checks.near import Neighbourhood, anchors
 
 Cells = tuple[Element, ...]
 
@@ -19,10 +26,12 @@ def is_row(element: Element) -> bool:
     return element.tag == "tr" or role(element) == "row"
 
 
-def table_scopes(page: Reference, element: Element, child: Element) -> Iterator[Scope[Passage]]:
+def table_scopes(
+    page: Reference, element: Element, child: Element
+) -> Iterator[Neighbourhood[ReferencePassage]]:
     """Around an anchor in a row, or in a caption: a header's column, the row, then its headers."""
     if not is_row(element):
-        yield Scope(page.passages_in(element))
+        yield Neighbourhood(page.passages_in(element))
         return
     rows = _rows(page, _table_of(element))
     column = [
@@ -32,12 +41,12 @@ def table_scopes(page: Reference, element: Element, child: Element) -> Iterator[
         for title, cell in zip(head.source, row.source, strict=False)
         if title is child and child.tag != "td"
     ]
-    yield Scope(page.passages_in(*column), one_item=True)
-    yield Scope(page.passages_in(element), one_item=True)
+    yield Neighbourhood(page.passages_in(*column), one_item=True)
+    yield Neighbourhood(page.passages_in(element), one_item=True)
     for row in rows:
         if child in row.source:
             headers = [cell for head in row.headers for cell in head.source]
-            yield Scope(page.passages_in(*row.source, *headers), one_item=True)
+            yield Neighbourhood(page.passages_in(*row.source, *headers), one_item=True)
 
 
 def cell_spots(page: Reference, name: Phrase, column: Phrase, values: Sequence[Spot]) -> Iterator[list[Spot]]:

@@ -7,12 +7,12 @@ from typing import Generic, TypeVar
 
 from webwitness.observation.lines import Line
 from webwitness.observation.marks import Mark, Parts, plain_text, walk_marks
+from webwitness_verifier.checks.check import Check
 from webwitness_verifier.checks.dom.tables import Row
+from webwitness_verifier.checks.folding import fold
 from webwitness_verifier.checks.masks import may_hide
+from webwitness_verifier.checks.matching import MASK, Phrase, bare_label
 from webwitness_verifier.checks.sightings import Subject, quoted
-from webwitness_verifier.rubrics.folding import fold
-from webwitness_verifier.rubrics.matching import MASK, Phrase, bare_label
-from webwitness_verifier.rubrics.reading import Check
 
 T = TypeVar("T")
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import cycle
 
 from webwitness.observation.lines import Line, Observation
+from webwitness_verifier.checks.check import Check
 from webwitness_verifier.checks.dom.scopes import DomPassage
 from webwitness_verifier.checks.masks import is_aimed, may_hide
-from webwitness_verifier.rubrics.matching import MASK, Phrase
-from webwitness_verifier.rubrics.reading import Check
+from webwitness_verifier.checks.matching import MASK, Phrase
 
 _HEAD = r'(?<!\\)(\[[a-z]*\d+ [a-z]+(?: "(?:[^"\\]|\\.)*")?)'
 _SECRET_FIELD = re.compile(rf'{_HEAD}(?: = "{MASK.pattern}"|(?=(?: [a-z]+)* masked\b))')

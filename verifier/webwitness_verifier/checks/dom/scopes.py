@@ -10,9 +10,9 @@ from itertools import groupby, takewhile
 from webwitness.observation.lines import Line, Observation
 from webwitness.observation.marks import plain_text, walk_marks
 from webwitness_verifier.checks.dom.tables import Row, loose_rows, table_rows
-from webwitness_verifier.checks.near import Scope, is_mention
-from webwitness_verifier.rubrics.folding import squeeze
-from webwitness_verifier.rubrics.matching import Phrase, Span
+from webwitness_verifier.checks.folding import squeeze
+from webwitness_verifier.checks.matching import Phrase, Span
+from webwitness_verifier.checks.near import Neighbourhood, is_mention
 
 # A longer group is a part of the page, not one item.
 MAX_CARD_LINES = 40
@@ -71,25 +71,27 @@ class DomPage:
             if groups and not marker and groups[-1] in self._cards:
                 yield list(run)
 
-    def scopes(self, home: DomPassage, at: Span) -> Iterator[Scope[DomPassage]]:
+    def scopes(self, home: DomPassage, at: Span) -> Iterator[Neighbourhood[DomPassage]]:
         """The scopes around an anchor, nearest first."""
         line = home.line
         if is_mention(home.text, at) and self._names_a_peer(home, Phrase(home.text[at[0] : at[1]])):
             pieces = home.text.split("\n")
-            yield Scope([DomPassage(line, pieces[home.text.count("\n", 0, at[0])]) if pieces[1:] else home])
+            yield Neighbourhood(
+                [DomPassage(line, pieces[home.text.count("\n", 0, at[0])]) if pieces[1:] else home]
+            )
             return
         if line.marker.startswith("|"):
             yield from self._table_scopes(home, at)
             return
-        yield Scope([home])
+        yield Neighbourhood([home])
         outer = [self._section(home)] if _level(line) or line.content.startswith("[table") else []
         if line.groups and line.groups[-1] in self._cards:
             outer.append(
                 self._without_other_fields(self._own_part(self._cards[line.groups[-1]], home), home, at)
             )
         for passages in outer:
-            yield Scope([passage for passage in passages if passage.line.groups == line.groups])
-            yield Scope(passages)
+            yield Neighbourhood([passage for passage in passages if passage.line.groups == line.groups])
+            yield Neighbourhood(passages)
 
     @cached_property
     def _cards(self) -> dict[int, list[DomPassage]]:
@@ -128,13 +130,15 @@ class DomPage:
         card = card and self._own_part(card, passage)
         return next((item for item in card if _level(item.line)), card[0] if card else None)
 
-    def _table_scopes(self, home: DomPassage, at: Span) -> Iterator[Scope[DomPassage]]:
+    def _table_scopes(self, home: DomPassage, at: Span) -> Iterator[Neighbourhood[DomPassage]]:
         if home.line.marker == "|=":
-            yield Scope(self._column(home, at), one_item=True)
-        yield Scope([home], one_item=True)
+            yield Neighbourhood(self._column(home, at), one_item=True)
+        yield Neighbourhood([home], one_item=True)
         for row in self.rows:
             if row.source is home.line:
-                yield Scope([self.passages[self._index[head.source.number]] for head in row.headers], True)
+                yield Neighbourhood(
+                    [self.passages[self._index[head.source.number]] for head in row.headers], True
+                )
 
     def _column(self, home: DomPassage, at: Span) -> list[DomPassage]:
         """The cells under the header that holds the anchor."""

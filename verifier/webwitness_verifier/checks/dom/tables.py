@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 from webwitness.observation.lines import Line
 from webwitness.observation.marks import Mark, plain_text
-from webwitness_verifier.rubrics.matching import CURRENCY, Phrase
+from webwitness_verifier.checks.matching import CURRENCY, Phrase
 
 T = TypeVar("T")
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle
 
+from webwitness_verifier.checks.check import Check
 from webwitness_verifier.checks.masks import is_aimed, may_hide
+from webwitness_verifier.checks.matching import Phrase
 from webwitness_verifier.checks.screenshot.scopes import ScreenPage
 from webwitness_verifier.evidence.ocr.screen import Box, Screen, TextLine
-from webwitness_verifier.rubrics.matching import Phrase
-from webwitness_verifier.rubrics.reading import Check
 
 MAX_FIELD_HEIGHT = 70
 _SECRET_LABEL = re.compile(r"(\w+ ){0,2}(pass(word|phrase|code)|card number|cv[cv])\W*", re.IGNORECASE)

@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import cached_property
 
 from webwitness_verifier.checks.dom.scopes import MAX_CARD_LINES
-from webwitness_verifier.checks.near import Scope
+from webwitness_verifier.checks.matching import CURRENCY, Span
+from webwitness_verifier.checks.near import Neighbourhood
 from webwitness_verifier.evidence.ocr.screen import Box, Screen, TextLine
-from webwitness_verifier.rubrics.matching import CURRENCY, Span
 
 _MAX_ROW_HEIGHT = 150
 _BORDER = 6
@@ -22,7 +22,7 @@ class ScreenPage:
         self.panels = screen.panels
         self._frames: dict[TextLine, Box | None] = {}
 
-    def scopes(self, home: TextLine, at: Span) -> Iterator[Scope[TextLine]]:
+    def scopes(self, home: TextLine, at: Span) -> Iterator[Neighbourhood[TextLine]]:
         """The scopes around an anchor, nearest first."""
         row = self.row(home)
         frame = self._frame(home)
@@ -32,13 +32,13 @@ class ScreenPage:
         tabular = not is_title and self._heads_a_grid(home, row)
         # OCR joins tight cells, so in a table of figures a row's first is no rival of its others.
         if not (tabular and all(_is_figure(line) for line in row if line is not home)):
-            yield Scope([home])
-        yield Scope(_own_stretch(row, home, tabular))
+            yield Neighbourhood([home])
+        yield Neighbourhood(_own_stretch(row, home, tabular))
         lists_titles = is_title and sum(_is_peer(line, home) for line in inside) > 1
         if frame and not lists_titles and self._is_card(frame, inside, home, row):
-            yield Scope(_reading_order(inside))
+            yield Neighbourhood(_reading_order(inside))
         else:
-            yield Scope(_reading_order([home, *block]))
+            yield Neighbourhood(_reading_order([home, *block]))
 
     def row(self, home: TextLine) -> list[TextLine]:
         """The lines level with this one, from the left, bar those of another card or a side panel."""

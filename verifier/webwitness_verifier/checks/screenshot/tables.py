@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from webwitness_verifier.checks.matching import Phrase, Span
 from webwitness_verifier.checks.screenshot.scopes import ScreenPage
 from webwitness_verifier.evidence.ocr.screen import Box, TextLine
-from webwitness_verifier.rubrics.matching import Phrase, Span
 
 Piece = tuple[TextLine, Span]
 

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from webwitness_verifier.evidence.ocr.screen import Box, TextLine
-from webwitness_verifier.rubrics.matching import Span
 
 Pixels = NDArray[Any]
 Characters = Sequence[tuple[str, float]]
@@ -117,7 +116,7 @@ def _ink(crop: Pixels) -> Pixels:
     return ink
 
 
-def _text_rows(marked: Pixels) -> Span:
+def _text_rows(marked: Pixels) -> tuple[int, int]:
     """The band with the most ink: a crop may hold the tails of the lines above and below."""
     rows = np.asarray(marked.any(axis=1))
     # The dot of an i belongs to the band.
@@ -125,7 +124,7 @@ def _text_rows(marked: Pixels) -> Span:
     return max(_runs(rows), key=lambda run: marked[run[0] : run[1]].sum(), default=(0, len(marked)))
 
 
-def _strikes(ink: Pixels) -> list[Span]:
+def _strikes(ink: Pixels) -> list[tuple[int, int]]:
     """The x ranges of unbroken lines through the text, longer than any one letter's own bar."""
     height = len(ink)
     columns = _runs((ink > _INK).any(axis=0))
@@ -149,7 +148,7 @@ def _crosses_letters(ink: Pixels, row: int) -> bool:
     return bool(above > 0.12 and below > 0.12)
 
 
-def _struck_spans(characters: Characters, strikes: list[Span]) -> tuple[Span, ...]:
+def _struck_spans(characters: Characters, strikes: list[tuple[int, int]]) -> tuple[tuple[int, int], ...]:
     struck = np.array([any(left <= x <= right for left, right in strikes) for _, x in characters])
     text = "".join(character for character, _ in characters)
     words = [word.span() for word in re.finditer(r"\d+(?:[.,]\d+)*|[^\W\d]+", text)]
@@ -164,10 +163,12 @@ def _struck_spans(characters: Characters, strikes: list[Span]) -> tuple[Span, ..
     return tuple(spans)
 
 
-def _raise_digits(characters: Characters, glyphs: list[Span], feet: list[Span]) -> Characters:
+def _raise_digits(
+    characters: Characters, glyphs: list[tuple[int, int]], feet: list[tuple[int, int]]
+) -> Characters:
     """OCR reads 10³ as 103."""
     raised = list(characters)
-    base: Span | None = None
+    base: tuple[int, int] | None = None
     for (left, right), (head, foot) in zip(glyphs, feet, strict=True):
         nearest = min(range(len(raised)), key=lambda index: abs(raised[index][1] - (left + right) / 2))
         if not raised[nearest][0].isdigit():
@@ -185,7 +186,7 @@ def _raise_digits(characters: Characters, glyphs: list[Span], feet: list[Span]) 
     return raised
 
 
-def _restore_spaces(characters: Characters, glyphs: list[Span], size: int) -> Characters:
+def _restore_spaces(characters: Characters, glyphs: list[tuple[int, int]], size: int) -> Characters:
     """Put back a space that OCR dropped. Digits are left alone: a narrow 1 leaves a gap as wide."""
     gaps = [(left[1], right[0]) for left, right in pairwise(glyphs)]
     usual = median(end - start for start, end in gaps) if gaps else 0
@@ -201,11 +202,11 @@ def _restore_spaces(characters: Characters, glyphs: list[Span], size: int) -> Ch
     return spaced
 
 
-def _rows(marked: Pixels) -> Span:
+def _rows(marked: Pixels) -> tuple[int, int]:
     rows = np.flatnonzero(marked.any(axis=1))
     return (int(rows[0]), int(rows[-1]) + 1) if len(rows) else (0, len(marked))
 
 
-def _runs(flags: ArrayLike) -> list[Span]:
+def _runs(flags: ArrayLike) -> list[tuple[int, int]]:
     edges = np.flatnonzero(np.diff(np.concatenate([[0], np.asarray(flags, np.int8), [0]]))).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))

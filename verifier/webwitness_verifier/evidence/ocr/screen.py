@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from webwitness_verifier.rubrics.matching import Span
-
 
 class Box(NamedTuple):
     left: int
@@ -58,7 +56,7 @@ class TextLine:
     centres: tuple[int, ...]
     """The x of each character."""
     box: Box
-    struck: tuple[Span, ...]
+    struck: tuple[tuple[int, int], ...]
     size: int
     """From the baseline to the top of the tallest letters."""
     weight: float
@@ -75,7 +73,7 @@ class TextLine:
             text = text[:start] + "\n" * (end - start) + text[end:]
         return text
 
-    def span_box(self, span: Span) -> Box:
+    def span_box(self, span: tuple[int, int]) -> Box:
         start, end = span
         reach = self.size // 2
         left = self.box.left if start == 0 else max(self.box.left, self.centres[start] - reach)
@@ -84,7 +82,7 @@ class TextLine:
         )
         return Box(left, self.box.top, max(right, left + 1), self.box.bottom)
 
-    def words(self) -> list[Span]:
+    def words(self) -> list[tuple[int, int]]:
         return [word.span() for word in re.finditer(r"\S+", self.read)]
 
     def looks_like(self, other: "TextLine") -> bool:

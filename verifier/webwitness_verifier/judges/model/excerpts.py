@@ -12,10 +12,10 @@ from webwitness.models import estimate_tokens
 from webwitness.observation.lines import Observation
 from webwitness.observation.marks import quote
 from webwitness_verifier.checks.dom.reading import DomReading
+from webwitness_verifier.checks.matching import Phrase
 from webwitness_verifier.evidence.arms import Case
-from webwitness_verifier.judges.model.pages import Page, Passage, Place, read_pages
+from webwitness_verifier.judges.model.pages import Page, Place, RankedPassage, read_pages
 from webwitness_verifier.judges.model.ranking import Index, Scores
-from webwitness_verifier.rubrics.matching import Phrase
 from webwitness_verifier.rubrics.reading import Criterion, Rubric
 
 _SET_CONTROL = re.compile(r'" = "| (?:checked|selected|pressed|invalid|masked|modal)\b|\[(?:\w+ )?dialog')
@@ -27,16 +27,16 @@ _HINT_LENGTH = 80
 class _Claim:
     """Passages that are wanted for one reason, best first, and their share of the budget."""
 
-    passages: Sequence[Passage]
+    passages: Sequence[RankedPassage]
     share: float
 
 
 class Excerpts:
     def __init__(self, observations: Mapping[int, Observation]) -> None:
         self._pages = read_pages(observations)
-        self._shown: set[Passage] = set()
-        self._sizes: dict[Passage, int] = {}
-        self._context: dict[Passage, list[Passage]] = {}
+        self._shown: set[RankedPassage] = set()
+        self._sizes: dict[RankedPassage, int] = {}
+        self._context: dict[RankedPassage, list[RankedPassage]] = {}
         for page in self._pages:
             for index, place in enumerate(page.places):
                 if place.passage.state == page.state:
@@ -108,7 +108,7 @@ class Excerpts:
 
         yield _Claim(list(self._named_by_checks(rubric)), 1000)
         # A site's menus are on screen on each of its pages, and once is enough.
-        first: dict[str, Passage] = {}
+        first: dict[str, RankedPassage] = {}
         for page in self._pages:
             share = 1 / len(self._pages)
             new = [place for place in page.places if place.passage.state == page.state]
@@ -127,21 +127,21 @@ class Excerpts:
             # Words cannot find everything, so the page itself has a small claim too.
             yield claim(new, share / 2)
 
-    def _named_by_checks(self, rubric: Rubric) -> Iterator[Passage]:
+    def _named_by_checks(self, rubric: Rubric) -> Iterator[RankedPassage]:
         checks = [
             check
             for row in rubric.criteria
             for check in (*row.evidence, *row.condition_evidence)
-            if check.kind not in ("answer", "url")
+            if check.rules.source == "page"
         ]
         for page in reversed(self._pages) if checks else ():
             reading = DomReading(page.state, page.observation)
             lines = {citation.line for check in checks for citation in reading.look(check).citations}
             yield from (place.passage for place in page.places if place.line.number in lines)
 
-    def _share_out(self, claims: Sequence[_Claim], budget: float) -> set[Passage]:
+    def _share_out(self, claims: Sequence[_Claim], budget: float) -> set[RankedPassage]:
         """The claim that has had the least for its share takes its next passage, until nothing more fits."""
-        chosen: set[Passage] = set()
+        chosen: set[RankedPassage] = set()
         waiting = [iter(claim.passages) for claim in claims]
         turns = [(0.0, number) for number in range(len(claims))]
         while turns:
@@ -157,13 +157,13 @@ class Excerpts:
                 heapq.heappush(turns, (had + cost / claims[number].share, number))
         return chosen
 
-    def _neighbours(self, passage: Passage) -> list[Passage]:
+    def _neighbours(self, passage: RankedPassage) -> list[RankedPassage]:
         page = next(page for page in self._pages if page.state == passage.state)
         passages = [place.passage for place in page.places]
         index = passages.index(passage)
         return passages[max(0, index - 1) : index + 5]
 
-    def _write(self, page: Page, chosen: set[Passage]) -> str:
+    def _write(self, page: Page, chosen: set[RankedPassage]) -> str:
         if not page.base:
             return "\n".join([*page.observation.header, "", *_lines(page.places, chosen)])
         new = [place.passage for place in page.places if place.passage.state == page.state]
@@ -183,7 +183,7 @@ class Excerpts:
         return "\n".join([*lines, *(_lines(page.places, wanted, "not repeated") if wanted else ())])
 
 
-def _lines(places: Sequence[Place], chosen: set[Passage], gap: str = "left out") -> Iterator[str]:
+def _lines(places: Sequence[Place], chosen: set[RankedPassage], gap: str = "left out") -> Iterator[str]:
     zone = None
     for shown, stretch in groupby(places, lambda place: place.passage in chosen):
         if not shown:
@@ -197,7 +197,7 @@ def _lines(places: Sequence[Place], chosen: set[Passage], gap: str = "left out")
             yield "".join(place.passage.text for place in (first, *rest))
 
 
-def _best_first(scores: Scores) -> list[Passage]:
+def _best_first(scores: Scores) -> list[RankedPassage]:
     return sorted(scores, key=lambda passage: (-scores[passage], -passage.state))
 
 

@@ -8,14 +8,14 @@ from webwitness.observation.marks import parse_cells, plain_text
 from webwitness_verifier.checks.verdicts import Citation
 from webwitness_verifier.judges.model.inquiry import as_data
 from webwitness_verifier.judges.model.quotes import QuoteError
-from webwitness_verifier.judges.model.reading import Reading
+from webwitness_verifier.judges.model.reading import ModelReading
 from webwitness_verifier.judges.model.sources import Source
 from webwitness_verifier.judges.model.stages import prompt
 from webwitness_verifier.results.storage import Json
 
 
 @dataclass(frozen=True)
-class Finding:
+class ModelFinding:
     claim: Json
     """As the model wrote it."""
     citation: Citation
@@ -23,7 +23,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Findings:
-    held: Mapping[str, Finding]
+    held: Mapping[str, ModelFinding]
     """By id."""
     rejected: Sequence[Json]
     """The claims whose quotes failed, each with a `why`. No later stage sees them."""
@@ -47,9 +47,9 @@ class Findings:
         return f"{prompt('findings')}\n\n{as_data('findings', rows)}"
 
 
-def check_findings(reading: Reading, source: Source, last_state: int) -> Findings:
+def check_findings(reading: ModelReading, source: Source, last_state: int) -> Findings:
     quotes = cache(source.quotes)
-    held: dict[str, Finding] = {}
+    held: dict[str, ModelFinding] = {}
     rejected = []
     for row in sorted(reading.claims, key=lambda row: row["state"]):
         claim = {name: row[name] for name in ("state", "quote", "note", "criteria", "stance")}
@@ -61,6 +61,6 @@ def check_findings(reading: Reading, source: Source, last_state: int) -> Finding
             continue
         plain = " ".join(filter(None, map(plain_text, parse_cells(quote)))) or quote or None
         citation = replace(citation, checked=bool(quote), claimed=plain, stance=claim["stance"])
-        held[f"F{len(held) + 1}"] = Finding(claim, citation)
+        held[f"F{len(held) + 1}"] = ModelFinding(claim, citation)
     read = sorted({state for states in reading.selected.values() for state in states})
     return Findings(held, rejected, replace(quotes(last_state).whole(), checked=False), read)

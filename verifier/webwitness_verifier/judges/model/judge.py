@@ -6,6 +6,7 @@ from functools import partial
 from importlib.metadata import version
 
 from webwitness.models import Model, ModelError, Pending
+from webwitness_verifier.checks.matching import MASK
 from webwitness_verifier.checks.verdicts import CriterionResult, Judgement
 from webwitness_verifier.evidence.arms import Arm, Case, Evidence, read_evidence
 from webwitness_verifier.evidence.ocr.ocr import engine_version
@@ -13,12 +14,11 @@ from webwitness_verifier.judges.local import behind_masks
 from webwitness_verifier.judges.model import scoring
 from webwitness_verifier.judges.model.findings import Findings, check_findings
 from webwitness_verifier.judges.model.inquiry import Inquiry, as_data, together
-from webwitness_verifier.judges.model.reading import Reading, read_faithfully, read_leanly, read_the_rest
+from webwitness_verifier.judges.model.reading import ModelReading, read_faithfully, read_leanly, read_the_rest
 from webwitness_verifier.judges.model.settings import JudgeSettings
 from webwitness_verifier.judges.model.sources import Source, open_source
 from webwitness_verifier.judges.model.stages import Stage, prompt, prompts_sha256, stage
 from webwitness_verifier.results.storage import Json
-from webwitness_verifier.rubrics.matching import MASK
 from webwitness_verifier.rubrics.reading import Rubric
 
 # Raise this with any change to the code that can alter a verdict, so that stored results are not reused.
@@ -81,7 +81,7 @@ class _Trial:
             return await self._decide_leanly(whole, baseline)
         return judgement
 
-    async def _decide_leanly(self, reading: Reading, baseline: Json) -> Judgement:
+    async def _decide_leanly(self, reading: ModelReading, baseline: Json) -> Judgement:
         findings = await self._check(reading)
         process, outcomes = await together(
             self._vote(stage("process", "conditions", "reality", "rescoring"), findings, baseline),
@@ -126,7 +126,7 @@ class _Trial:
         diagnosis = await self._ask(stage("first_failure"), findings, verdicts)
         return self._diagnosed(judgement, diagnosis, reality, task=task_validity, run=run_validity)
 
-    async def _check(self, reading: Reading) -> Findings:
+    async def _check(self, reading: ModelReading) -> Findings:
         last = max(self.evidence.hashes)
         return await read_evidence(self.evidence, partial(check_findings, reading, self.source, last))
 
@@ -154,7 +154,7 @@ class _Trial:
 
     async def _verdicts(
         self,
-        reading: Reading,
+        reading: ModelReading,
         findings: Findings,
         baseline: Json,
         process: Sequence[Json],

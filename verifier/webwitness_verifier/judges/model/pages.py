@@ -15,7 +15,7 @@ _SAME_PAGE = 0.7
 
 
 @dataclass(frozen=True, eq=False)
-class Passage:
+class RankedPassage:
     state: int
     """The state that first had it."""
     text: str
@@ -26,7 +26,7 @@ class Place:
     """A passage where one state has it."""
 
     line: Line
-    passage: Passage
+    passage: RankedPassage
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Page:
     places: tuple[Place, ...]
     base: "Page | None" = None
     """An earlier state of the same page."""
-    gone: tuple[Passage, ...] = ()
+    gone: tuple[RankedPassage, ...] = ()
     """What the base had and this has not."""
 
     @cached_property
@@ -80,7 +80,7 @@ def _as_change(state: int, observation: Observation, base: Page) -> Page | None:
     if {line.content for line in change.added} & {line.content for line in change.removed}:
         return None
     added, removed = ({line.number for line in lines} for lines in (change.added, change.removed))
-    before: dict[int, list[Passage]] = {}
+    before: dict[int, list[RankedPassage]] = {}
     for place in base.places:
         before.setdefault(place.line.number, []).append(place.passage)
     kept = (passages for number, passages in before.items() if number not in removed)
@@ -97,4 +97,4 @@ def _as_change(state: int, observation: Observation, base: Page) -> Page | None:
 def _new_places(state: int, *lines: Line) -> Iterator[Place]:
     for line in lines:
         for piece in _PIECE.findall(line.raw):
-            yield Place(line, Passage(state, piece))
+            yield Place(line, RankedPassage(state, piece))

@@ -8,6 +8,8 @@ from functools import cached_property
 
 from webwitness.observation.lines import Line, Observation
 from webwitness.observation.marks import Mark, Parts, plain_text
+from webwitness_verifier.checks.folding import fold
+from webwitness_verifier.checks.matching import Phrase, Span
 from webwitness_verifier.checks.near import pieces
 from webwitness_verifier.checks.screenshot.scopes import ScreenPage
 from webwitness_verifier.checks.sightings import excerpt
@@ -15,8 +17,6 @@ from webwitness_verifier.checks.verdicts import Citation
 from webwitness_verifier.evidence.arms import Screenshot
 from webwitness_verifier.evidence.ocr.ocr import image_size, read_screen
 from webwitness_verifier.evidence.ocr.screen import TextLine
-from webwitness_verifier.rubrics.folding import fold
-from webwitness_verifier.rubrics.matching import Phrase, Span
 
 _LONGEST_QUOTE = 2000
 _NOT_THERE = "it is not in that state"

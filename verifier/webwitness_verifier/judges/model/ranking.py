@@ -8,10 +8,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from webwitness_verifier.judges.model.pages import Page, Passage
-from webwitness_verifier.rubrics.folding import fold
+from webwitness_verifier.checks.folding import fold
+from webwitness_verifier.judges.model.pages import Page, RankedPassage
 
-Scores = dict[Passage, float]
+Scores = dict[RankedPassage, float]
 
 _IDS_AND_TARGETS = re.compile(r"\[[a-z]*\d+\b|\]\((?:[^)\\]|\\.)*\)")
 _WORD = re.compile(r"\w+(?:[.,:-]\w+)*")
@@ -52,7 +52,7 @@ class Index:
 
 
 class _PageIndex:
-    def __init__(self, page: Page, terms: dict[Passage, set[str]]) -> None:
+    def __init__(self, page: Page, terms: dict[RankedPassage, set[str]]) -> None:
         self.page = page
         self._at: dict[str, list[int]] = defaultdict(list)
         self._children: dict[int, list[int]] = defaultdict(list)

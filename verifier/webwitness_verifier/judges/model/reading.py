@@ -21,7 +21,7 @@ _LONGEST_SEARCH = 200
 
 
 @dataclass(frozen=True)
-class Reading:
+class ModelReading:
     claims: list[Json]
     """The model's findings, not yet checked."""
     selected: Mapping[str, Sequence[int]]
@@ -35,7 +35,9 @@ def select(ratings: Mapping[int, int]) -> list[int]:
     return sorted(state for state in best if ratings[state] > floor)
 
 
-async def read_faithfully(inquiry: Inquiry, source: Source, rubric: Rubric, states: Sequence[int]) -> Reading:
+async def read_faithfully(
+    inquiry: Inquiry, source: Source, rubric: Rubric, states: Sequence[int]
+) -> ModelReading:
     """Each state is rated whole in a request of its own, and each selected one is analysed likewise."""
     whole = await in_thread(lambda: {state: source.whole(state) for state in states})
     rated = await together(*(inquiry.show(stage("relevance"), whole[state]) for state in states))
@@ -47,10 +49,14 @@ async def read_faithfully(inquiry: Inquiry, source: Source, rubric: Rubric, stat
         return await inquiry.show(stage("analysis"), whole[state], remark) if criteria else []
 
     analysed = await together(*map(analyse, states))
-    return Reading([row for replies in analysed for reply in replies for row in reply["findings"]], selected)
+    return ModelReading(
+        [row for replies in analysed for reply in replies for row in reply["findings"]], selected
+    )
 
 
-async def read_leanly(inquiry: Inquiry, source: Source, rubric: Rubric, states: Sequence[int]) -> Reading:
+async def read_leanly(
+    inquiry: Inquiry, source: Source, rubric: Rubric, states: Sequence[int]
+) -> ModelReading:
     """All the states are rated together from previews, and the selected ones are analysed together."""
     if len(states) > _SHORT_RUN:
         rated = await inquiry.show(stage("relevance"), await in_thread(partial(source.previews, states)))
@@ -65,19 +71,19 @@ async def read_leanly(inquiry: Inquiry, source: Source, rubric: Rubric, states: 
         remark = "These are further lines of states that have been read. Report only what they show."
         replies += await inquiry.show(stage("search", "analysis"), more, remark)
     claims = [row for reply in replies for row in reply["findings"]]
-    return Reading(claims, {criterion.id: states for criterion in rubric.criteria})
+    return ModelReading(claims, {criterion.id: states for criterion in rubric.criteria})
 
 
 async def read_the_rest(
-    inquiry: Inquiry, source: Source, reading: Reading, states: Sequence[int]
-) -> Reading | None:
+    inquiry: Inquiry, source: Source, reading: ModelReading, states: Sequence[int]
+) -> ModelReading | None:
     """Add the findings in all that a lean reading left out. None if it left out nothing."""
     read = sorted({state for kept in reading.selected.values() for state in kept})
     if not (exhibits := await in_thread(partial(source.rest, read))):
         return None
     replies = await inquiry.show(stage("rest", "analysis"), exhibits)
     new = [row for reply in replies for row in reply["findings"] if row not in reading.claims]
-    return Reading([*reading.claims, *new], dict.fromkeys(reading.selected, states))
+    return ModelReading([*reading.claims, *new], dict.fromkeys(reading.selected, states))
 
 
 def _selection(rubric: Rubric, states: Sequence[int], replies: Sequence[Json]) -> dict[str, list[int]]:

@@ -6,8 +6,9 @@ from typing import Any
 from webwitness.errors import InputError
 from webwitness.models import InvalidReply
 from webwitness.tasks.task import Task
+from webwitness_verifier.checks.kinds.table import KINDS
+from webwitness_verifier.checks.matching import Phrase
 from webwitness_verifier.rubrics.foreign import criterion_id
-from webwitness_verifier.rubrics.matching import Phrase
 from webwitness_verifier.rubrics.reading import read_criteria
 
 Json = dict[str, Any]
@@ -44,7 +45,7 @@ def rubric_of(reply: Mapping[str, Any], task: Task) -> tuple[Json, list[str]]:
 
 
 def _check(row: Mapping[str, str]) -> Json:
-    names = {"text": "value"} if row["kind"] == "control" else {}
+    names = {"text": KINDS[row["kind"]].value_field}
     unused = {"state": "none", "when": "any"}
     return {
         names.get(key, key): text.strip()

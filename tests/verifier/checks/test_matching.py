@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from webwitness_verifier.rubrics.folding import fold
-from webwitness_verifier.rubrics.matching import Phrase
+from webwitness_verifier.checks.folding import fold
+from webwitness_verifier.checks.matching import Phrase
 
 
 def found(wanted, text, **options):

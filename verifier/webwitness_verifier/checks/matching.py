@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from webwitness_verifier.rubrics.folding import fold, squeeze
+from webwitness_verifier.checks.folding import fold, squeeze
 
 Span = tuple[int, int]
 

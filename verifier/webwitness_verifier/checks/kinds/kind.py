@@ -1,0 +1,52 @@
+"""What a kind of check says about itself. The defaults are those of words on a page."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from webwitness_verifier.checks.check import Check
+from webwitness_verifier.checks.dom.reading import DomReading
+from webwitness_verifier.checks.masks import names_of
+from webwitness_verifier.checks.matching import Phrase
+from webwitness_verifier.checks.screenshot.reading import ScreenshotReading
+from webwitness_verifier.checks.sightings import Sighting
+from webwitness_verifier.checks.verdicts import CheckResult, Citation
+from webwitness_verifier.evidence.arms import Case
+
+
+class Kind:
+    needs: tuple[str, ...] = ()
+    takes: tuple[str, ...] = ("text", "regex")
+    """The fields that it may have besides those that it needs."""
+    value_field = "text"
+    """The field that `regex` may stand in for."""
+    when: Literal["any", "last"] = "any"
+    source: Literal["page", "address", "case"] = "page"
+    """Where it is looked for. The case is what both arms share, so it needs no evidence."""
+    is_words = True
+    """Whether it asks only for words, which a picture could hold as well."""
+    needs_marks = False
+    """Whether it goes by marks, which another tool's DOM text may lack."""
+
+    def fault(self, row: Mapping[str, Any]) -> str | None:
+        """What is wrong with a rubric's row that has only fields of this kind."""
+        return None if row.keys() & {"text", "regex"} else f"kind {row['kind']!r} needs 'text' or 'regex'"
+
+    def words(self, check: Check) -> str:
+        """How a reason names the check."""
+        return f"{check.phrase()}"
+
+    def phrases(self, check: Check) -> list[Phrase]:
+        """The words that a page must have for the check to hold, the fact's own first."""
+        return [check.phrase(), *map(Phrase, names_of(check).values())]
+
+    def in_dom(self, reading: DomReading, check: Check) -> Sighting:
+        """For a page, what it plainly shows: the reader then allows for masks and gaps."""
+        raise NotImplementedError
+
+    def in_screenshot(self, reading: ScreenshotReading, check: Check) -> Sighting:
+        """For words, what OCR plainly read: the reader then allows for black boxes and misreadings."""
+        raise NotImplementedError
+
+    def in_case(self, case: Case, check: Check, last_state: Citation) -> CheckResult:
+        """In place of the two above, where the source is the case."""
+        raise NotImplementedError
