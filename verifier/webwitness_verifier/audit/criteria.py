@@ -56,7 +56,10 @@ class RunAudit:
     @cached_property
     def _traces(self) -> dict[Check, Trace]:
         checks = [
-            check for row in self.rubric.criteria for check in self._checks(row) if check.kind != "answer"
+            check
+            for row in self.rubric.criteria
+            for check in self._checks(row)
+            if check.rules.source != "case"
         ]
         read = {
             check: result["citations"] if result["found"] else ()
@@ -84,7 +87,7 @@ class RunAudit:
         return [check for quote in self._quotes(criterion, arm) for check in checks_of(quote)]
 
     def _is_there(self, check: Check) -> bool:
-        if check.kind == "answer":
+        if check.rules.source == "case":
             return check.phrase().find(self.run.final_answer or "") is not None
         return self._traces[check].existed
 
@@ -99,14 +102,14 @@ class RunAudit:
 
     def _from_checks(self, criterion: Criterion, name: Format) -> Holding:
         checks, verdict = self._deciding(criterion)
-        held = [holding(self._traces[check], name) for check in checks if check.kind != "answer"]
+        held = [holding(self._traces[check], name) for check in checks if check.rules.source != "case"]
         answer = self.run.final_answer or ""
         held += [
             Holding(
                 "undetermined", None, f"Cannot trace {check}: a mask over a secret may hide it in the answer."
             )
             for check in checks
-            if check.kind == "answer"
+            if check.rules.source == "case"
             and not self._is_there(check)
             and may_hide(answer, check.phrase(), aimed=True)
         ]
@@ -185,7 +188,12 @@ class RunAudit:
         return self._missed(criterion, arm, held, wrong, judged)
 
     def _follows(self, check: Check, result: Json, arm: Arm) -> bool:
-        if result["found"] is None and arm == "dom" and check.kind != "answer" and not self._is_there(check):
+        if (
+            result["found"] is None
+            and arm == "dom"
+            and check.rules.source != "case"
+            and not self._is_there(check)
+        ):
             # The text alone cannot rule out what a picture holds, and the judge is right to say so.
             return any(StoredState(self.run, row["state"]).has_gaps for row in result["citations"])
         return result["found"] is self._is_there(check)
@@ -203,7 +211,7 @@ class RunAudit:
     def _missed(
         self, criterion: Criterion, arm: Arm, held: Holding, wrong: Sequence[Check], judged: Json
     ) -> Holding:
-        traces = [self._traces[check] for check in wrong if check.kind != "answer"]
+        traces = [self._traces[check] for check in wrong if check.rules.source != "case"]
         if any(trace.existed and not self._was_shown(criterion, arm, trace) for trace in traces):
             cause, why = "not_selected", "The judge was not shown that part."
         elif arm == "screenshot" and judged["checks"] and any(map(self._is_unreadable, traces)):

@@ -9,8 +9,8 @@ from lxml import etree
 from webwitness.errors import InputError
 from webwitness.runs.reading import Run
 
-Box = Sequence[int]
-Text = tuple[Box, str]
+Rectangle = Sequence[int]
+Text = tuple[Rectangle, str]
 
 _HEIGHT = 240
 _LEAST_WIDTH = 640
@@ -21,7 +21,7 @@ _LONGEST_TEXT = 600
 
 @dataclass(frozen=True)
 class Sketch:
-    area: Box
+    area: Rectangle
     """In the screenshot's pixels, outside the picture."""
     side: str
     distance: int
@@ -29,7 +29,7 @@ class Sketch:
     texts: Sequence[Text]
 
 
-def sketch(box: Box, viewport: Sequence[int], texts: Sequence[Text]) -> Sketch | None:
+def sketch(box: Rectangle, viewport: Sequence[int], texts: Sequence[Text]) -> Sketch | None:
     """None if the box touches the viewport, as one that is scrolled out of an inner region may."""
     (x, y, width, height), (right, bottom) = box, viewport
     gaps = {"below": y - bottom, "above": -y - height, "right of": x - right, "left of": -x - width}
@@ -75,7 +75,7 @@ def texts_off_screen(run: Run, state: int) -> list[Text]:
         return []
 
 
-def _shared(one: Box, other: Box) -> float:
+def _shared(one: Rectangle, other: Rectangle) -> float:
     """How much of the smaller box the two have in common."""
     across, down = (
         max(0, min(one[axis] + one[axis + 2], other[axis] + other[axis + 2]) - max(one[axis], other[axis]))
@@ -84,5 +84,5 @@ def _shared(one: Box, other: Box) -> float:
     return across * down / max(1, min(one[2] * one[3], other[2] * other[3]))
 
 
-def _distance(one: Box, other: Box) -> tuple[float, int]:
+def _distance(one: Rectangle, other: Rectangle) -> tuple[float, int]:
     return -_shared(one, other), abs(one[1] - other[1])
