@@ -16,6 +16,7 @@ class Audited:
     corrections = ()
     audit = True
     broken = False
+    repeat = 1
 
     def __post_init__(self):
         score = {"status": "scored", "outcome": True, "process_score": 1}

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.cases import criterion, judge, judged, observation
-from webwitness_verifier.checks.verdicts import process_score
+from webwitness_verifier.results.building import arm_result
 from webwitness_verifier.rubrics.reading import Rubric
 
 THERE = {"kind": "text", "text": "Oslo"}
@@ -95,10 +95,8 @@ def test_an_optional_criterion_counts_for_the_score_alone_and_an_inapplicable_on
         criterion(MISSING, id="c", points=9, condition="If", condition_evidence=[MISSING]),
     )
     judgement = judge([PAGE], *criteria)
-    assert (judgement.outcome, process_score(Rubric("t", criteria, "", ""), judgement.criteria)) == (
-        True,
-        0.75,
-    )
+    result = arm_result("dom", Rubric("t", criteria, "", ""), {}, judgement)
+    assert (result["outcome"], result["process_score"]) == (True, 0.75)
 
 
 TICKED, CLEARED = '[1 checkbox "Nonstop" checked]', '[1 checkbox "Nonstop" unchecked]'

@@ -11,12 +11,12 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support.cases import tick_box, write_rubric, write_run
+from tests.support.results import read_stored
 from webwitness.cli import main
 from webwitness.files.disk import sha256
 from webwitness.observation.lines import Observation
 from webwitness_verifier import freeze_rubrics, verify_runs
 from webwitness_verifier.judges.local import LocalJudge
-from webwitness_verifier.results.storage import read_result
 
 PAGE = """<title>Secret title</title><body style="font: 18px sans-serif">
 <label><input type="checkbox"> Nonstop</label>
@@ -60,7 +60,7 @@ def verify(*options, runs="runs"):
 
 
 def verdicts(work, arm, task_id="right"):
-    comparison = read_result(work / "results" / task_id / "comparison.json", "comparison")
+    comparison = read_stored(work / "results" / task_id / "comparison.json", "comparison")
     return [row[arm]["verdict"] for row in comparison["criteria"]]
 
 
@@ -79,7 +79,7 @@ def test_each_arm_judges_what_it_holds(work):
     assert result.exit_code == 0
     assert verdicts(work, "dom") == ["met", "met", "met"]
     assert verdicts(work, "screenshot") == ["unverifiable", "met", "not_met"]
-    summary = read_result(work / "results/summary.json", "summary")
+    summary = read_stored(work / "results/summary.json", "summary")
     outcomes = [(row["screenshot"]["outcome"], row["dom"]["outcome"]) for row in summary["tasks"]]
     assert outcomes == [(None, True), (False, False)]
     assert summary["tasks"][0]["disagreements"] == ["filter", "bags"]
@@ -91,12 +91,12 @@ def test_each_arm_judges_what_it_holds(work):
 
 def test_every_verdict_cites_its_evidence(work):
     verify()
-    for row in read_result(work / "results/wrong/dom.json", "arm")["criteria"]:
+    for row in read_stored(work / "results/wrong/dom.json", "arm")["criteria"]:
         for citation in row["citations"]:
             stored = (work / f"runs/wrong/states/{citation['state']:03d}/observation.txt").read_text()
             source = "$380" if citation["source"] == "answer" else stored.split("\n")[citation["line"] - 1]
             assert citation["quote"] in source
-    for row in read_result(work / "results/wrong/screenshot.json", "arm")["criteria"]:
+    for row in read_stored(work / "results/wrong/screenshot.json", "arm")["criteria"]:
         assert all("box" in citation or citation["source"] == "answer" for citation in row["citations"])
 
 

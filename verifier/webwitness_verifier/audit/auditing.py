@@ -10,19 +10,19 @@ from webwitness.runs.reading import Run
 from webwitness_verifier.audit.criteria import RunAudit
 from webwitness_verifier.evidence.arms import ARMS
 from webwitness_verifier.evidence.ocr.ocr import keeping_ocr
-from webwitness_verifier.results.changing import changing_results
 from webwitness_verifier.results.current import Current, open_results, read_current
+from webwitness_verifier.results.locking import lock_results
 from webwitness_verifier.results.ownership import refuse_foreign
-from webwitness_verifier.results.run_result import MissingInputError, TaskResult, missing_inputs
+from webwitness_verifier.results.run_result import MissingInputError, RunResult, missing_inputs
 from webwitness_verifier.results.storage import (
     AUDIT_FILE,
     FORMAT_VERSION,
-    Json,
     refuse_newer_file,
     sealed,
     store,
 )
 from webwitness_verifier.results.summary import write_summaries
+from webwitness_verifier.results.types import AuditResult, Summary
 
 _PROGRESS_SECONDS = 3
 _AIDS = ("layout.json.gz", "reference.html.gz")
@@ -33,7 +33,7 @@ class Audit:
     """What one call of `audit_results` did."""
 
     folder: Path
-    summary: Json
+    summary: Summary
     """The content of summary.json. Its `audit` is missing if no task could be audited."""
     problems: tuple[str, ...]
     """One line for each task that could not be audited, and one for all whose runs or rubrics are missing."""
@@ -59,12 +59,12 @@ def audit_results(results: str | Path, *, progress: Callable[[str], object] | No
     problems = [row.reason for row in stored.left_out if row.fault and not row.refused]
     missing: list[str] = []
     warnings: list[str] = []
-    with changing_results(stored.folder, progress):
+    with lock_results(stored.folder, progress):
         spoken = time.monotonic()
         for number, path in enumerate(folders, 1):
             try:
                 with keeping_ocr(path):
-                    audit = _audit_task(stored.task(path))
+                    audit = _audit_run(stored.result(path))
             except MissingInputError as error:
                 missing.append(str(error))
             except InputError as error:
@@ -79,20 +79,25 @@ def audit_results(results: str | Path, *, progress: Callable[[str], object] | No
     return Audit(Path(results), summary, (*problems, *missing_inputs(missing)), tuple(warnings), current)
 
 
-def _audit_task(task: TaskResult) -> Json:
-    path = task.folder / AUDIT_FILE
+def _audit_run(result: RunResult) -> AuditResult:
+    path = result.folder / AUDIT_FILE
     refuse_newer_file(path)
-    run, scope = task.run(), task.comparison["dom_scope"]
+    run, scope = result.run(), result.comparison["dom_scope"]
     warnings = _check_aids(run)
     audit = sealed(
-        {
-            "format_version": FORMAT_VERSION,
-            "task_id": task.task_id,
-            "comparison_sha256": task.comparison["sha256"],
-            "dom_scope": scope,
-            "criteria": RunAudit(run, task.rubric(), {arm: task.arm(arm) for arm in ARMS}, scope).criteria(),
-            "warnings": warnings,
-        }
+        AuditResult(
+            {
+                "format_version": FORMAT_VERSION,
+                "task_id": result.task_id,
+                "comparison_sha256": result.comparison["sha256"],
+                "dom_scope": scope,
+                "criteria": RunAudit(
+                    run, result.rubric(), {arm: result.arm(arm) for arm in ARMS}, scope
+                ).criteria(),
+                "warnings": warnings,
+                "sha256": "",
+            }
+        )
     )
     store(path, audit)
     return audit

@@ -10,8 +10,8 @@ from webwitness.tasks.readers.ids import id_key
 from webwitness_verifier.calibration.judged import Judged, read_judged
 from webwitness_verifier.calibration.labels import UNLABELLED, Label, read_labels
 from webwitness_verifier.calibration.metrics import CELLS, measure, share_of
+from webwitness_verifier.calibration.types import Calibration, Levels, Measured, Miss, Reference
 from webwitness_verifier.results.current import Current, open_results
-from webwitness_verifier.results.storage import Json
 
 FORMAT_VERSION = 1
 
@@ -35,7 +35,7 @@ def calibrate(
     labels: str | Path | None = None,
     against: str | Path | None = None,
     column: str | None = None,
-) -> Json:
+) -> Calibration:
     """Measure the verdicts in `results` against `labels`, or against those in another results folder.
 
     Returns what `calibrate --json` prints. Nothing is written.
@@ -57,7 +57,7 @@ def calibrate(
         others = read_judged(_open(against, notes, problems))
         names = [item.run for item in others]
         pairs, after = list(_against(judged, others, notes)), list(_against(corrected, others, []))
-        reference = {
+        reference: Reference = {
             "kind": "results",
             "path": str(against),
             "judges": sorted({item.judge for item in others}),
@@ -93,7 +93,7 @@ def _open(folder: str | Path, notes: list[str], problems: list[str]) -> Current:
     return current
 
 
-def _by_arm(pairs: Sequence[_Pair]) -> Json:
+def _by_arm(pairs: Sequence[_Pair]) -> dict[str, Levels]:
     arms = dict.fromkeys(pair.judged.arm for pair in pairs)
     return {arm: _levels([pair for pair in pairs if pair.judged.arm == arm]) for arm in arms}
 
@@ -153,16 +153,17 @@ def _there(verdict: bool | str) -> bool | str:
     return verdict if isinstance(verdict, bool) else f"{verdict}_there"
 
 
-def _levels(pairs: Sequence[_Pair]) -> Json:
+def _levels(pairs: Sequence[_Pair]) -> Levels:
     criteria = [pair for pair in pairs if pair.criterion is not None]
     outcomes = [pair for pair in pairs if pair.criterion is None]
     return {"outcome": _measured(outcomes), "criteria": _measured(criteria) if criteria else None}
 
 
-def _measured(pairs: Sequence[_Pair]) -> Json:
+def _measured(pairs: Sequence[_Pair]) -> Measured:
     """A judge that abstains or fails has given no verdict. That is counted, and is neither pass nor fail."""
     left_out: Counter[str] = Counter()
-    decided, abstained, disagreements = [], [], []
+    disagreements: list[Miss] = []
+    decided, abstained = [], []
     for pair in pairs:
         if isinstance(pair.reference, str):
             left_out[pair.reference] += 1

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from webwitness_verifier.evidence.arms import ARMS
 from webwitness_verifier.results.current import Answer, Current
-from webwitness_verifier.results.run_result import TaskResult
-from webwitness_verifier.results.storage import Json
+from webwitness_verifier.results.run_result import RunResult
+from webwitness_verifier.results.types import AnswerResult, Comparison
 
 _MEANINGS = {"pass": True, "plausible": True, "met": True, "fail": False, "partial": False, "not_met": False}
 
@@ -27,25 +27,25 @@ class Judged:
 
 
 def read_judged(current: Current, *, corrected: bool = False) -> list[Judged]:
-    arms = [row for result in current.results for row in _arms(current.task(result.folder), corrected)]
+    arms = [row for result in current.results for row in _arms(current.result(result.folder), corrected)]
     return arms + [_answer(answer) for answer in current.answers]
 
 
-def _arms(task: TaskResult, corrected: bool) -> Iterator[Judged]:
-    result = task.comparison
+def _arms(result: RunResult, corrected: bool) -> Iterator[Judged]:
+    stored = result.comparison
     for arm in ARMS:
-        score = task.corrected_score(arm) if corrected else task.score(arm)
-        sides = {row["id"]: row[arm]["corrected"] if corrected else row[arm] for row in task.criteria}
+        score = result.corrected_score(arm) if corrected else result.score(arm)
+        sides = {row["id"]: row[arm]["corrected"] if corrected else row[arm] for row in result.criteria}
         verdicts = {name: side["verdict"] or score.status for name, side in sides.items()}
         yield Judged(
-            task.task_id,
-            _run(result),
+            result.task_id,
+            _run(stored),
             arm,
-            result["judge"],
+            stored["judge"],
             _MEANINGS.get(score.word, score.word),
-            result["run"]["sha256"],
-            result[arm]["sha256"],
-            result["rubric_sha256"],
+            stored["run"]["sha256"],
+            stored[arm]["sha256"],
+            stored["rubric_sha256"],
             {name: _MEANINGS.get(verdict, verdict) for name, verdict in verdicts.items()},
         )
 
@@ -56,6 +56,6 @@ def _answer(answer: Answer) -> Judged:
     return Judged(result["task_id"], _run(result), "answer_only", answer.judging.judge, outcome, *hashes)
 
 
-def _run(result: Json) -> str:
+def _run(result: Comparison | AnswerResult) -> str:
     repeat = result.get("repeat", 1)
-    return str(result["task_id"]) + (f"@{repeat}" if repeat > 1 else "")
+    return result["task_id"] + (f"@{repeat}" if repeat > 1 else "")

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from webwitness_verifier.calibration.types import Figure, Measures
 from webwitness_verifier.results.intervals import wilson
 
 Counts = NDArray[np.float64]
@@ -18,34 +19,34 @@ CELLS = {
     (False, True): "false_fail",
     (False, False): "true_fail",
 }
-# Which cells count, and out of which.
-_RATES = {
-    "agreement": ((1, 0, 0, 1), (1, 1, 1, 1)),
-    "precision": ((1, 0, 0, 0), (1, 1, 0, 0)),
-    "recall": ((1, 0, 0, 0), (1, 0, 1, 0)),
-    "false_pass_rate": ((0, 1, 0, 0), (0, 1, 0, 1)),
-    "pass_rate": ((1, 1, 0, 0), (1, 1, 1, 1)),
-    "reference_pass_rate": ((1, 0, 1, 0), (1, 1, 1, 1)),
-}
 _DRAWS = 4000
 
 
-def measure(pairs: Iterable[tuple[str, bool, bool]]) -> dict[str, Any]:
+def measure(pairs: Iterable[tuple[str, bool, bool]]) -> Measures:
     """From each pair's task, verdict and reference. A figure with nothing to divide by is null."""
     by_task: defaultdict[str, list[int]] = defaultdict(lambda: [0] * len(CELLS))
     for task, verdict, reference in pairs:
         by_task[task][list(CELLS).index((verdict, reference))] += 1
     tasks = np.array(list(by_task.values()), dtype=np.float64).reshape(-1, len(CELLS))
+
+    def rate(cells: tuple[int, ...], of: tuple[int, ...]) -> Figure:
+        return _rate(tasks @ cells, tasks @ of)
+
     return {
         "compared": int(tasks.sum()),
         "tasks": len(tasks),
         "counts": dict(zip(CELLS.values(), map(int, tasks.sum(axis=0)), strict=True)),
         "kappa": _kappa_with_interval(tasks),
-        **{name: _rate(tasks @ part, tasks @ whole) for name, (part, whole) in _RATES.items()},
+        "agreement": rate((1, 0, 0, 1), of=(1, 1, 1, 1)),
+        "precision": rate((1, 0, 0, 0), of=(1, 1, 0, 0)),
+        "recall": rate((1, 0, 0, 0), of=(1, 0, 1, 0)),
+        "false_pass_rate": rate((0, 1, 0, 0), of=(0, 1, 0, 1)),
+        "pass_rate": rate((1, 1, 0, 0), of=(1, 1, 1, 1)),
+        "reference_pass_rate": rate((1, 0, 1, 0), of=(1, 1, 1, 1)),
     }
 
 
-def share_of(trials: Iterable[tuple[str, bool]]) -> dict[str, Any]:
+def share_of(trials: Iterable[tuple[str, bool]]) -> Figure:
     """From each trial's task, and whether it counts."""
     by_task = defaultdict(list)
     for task, counts in trials:
@@ -53,7 +54,7 @@ def share_of(trials: Iterable[tuple[str, bool]]) -> dict[str, Any]:
     return _rate(*(np.array(list(map(total, by_task.values())), dtype=np.float64) for total in (sum, len)))
 
 
-def _rate(counts: Counts, sizes: Counts) -> dict[str, Any]:
+def _rate(counts: Counts, sizes: Counts) -> Figure:
     count, of = int(counts.sum()), int(sizes.sum())
     if not of:
         return {"value": None, "interval": None, "count": 0, "of": 0}
@@ -64,7 +65,7 @@ def _rate(counts: Counts, sizes: Counts) -> dict[str, Any]:
     return {"value": share, "interval": wilson(share, size), "count": count, "of": of}
 
 
-def _kappa_with_interval(tasks: Counts) -> dict[str, Any]:
+def _kappa_with_interval(tasks: Counts) -> Figure:
     """A Bayesian bootstrap, with half a task added to each cell: else ten agreements would give [1, 1]."""
     total = tasks.sum(axis=0)
     if total.sum() in (total[0], total[3]):

@@ -10,11 +10,11 @@ from urllib.parse import unquote
 from webwitness.errors import InputError
 from webwitness.runs.reading import Run
 from webwitness.tasks.task import folder_name
-from webwitness_verifier.evidence.arms import ARMS
+from webwitness_verifier.evidence.arms import ARMS, Arm
 from webwitness_verifier.results.current import Current
 from webwitness_verifier.results.outcomes import UNFINISHED
-from webwitness_verifier.results.run_result import MissingInputError, TaskResult, run_of
-from webwitness_verifier.results.storage import Json
+from webwitness_verifier.results.run_result import MissingInputError, RunResult, run_of
+from webwitness_verifier.results.types import AnswerResult, ArmResult, ReviewedCriterion
 from webwitness_verifier.rubrics.reading import Criterion
 
 
@@ -22,11 +22,11 @@ from webwitness_verifier.rubrics.reading import Criterion
 class Entry:
     folder: Path
     task_id: str | None = None
-    task: TaskResult | None = None
-    answer_only: Json | None = None
+    result: RunResult | None = None
+    answer_only: AnswerResult | None = None
     run: Run | None = None
     rubric: dict[str, Criterion] = field(default_factory=dict)
-    arms: dict[str, Json] = field(default_factory=dict)
+    arms: dict[Arm, ArmResult] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
     """One line for each file that is missing, damaged or changed."""
     missing: str | None = None
@@ -46,40 +46,41 @@ class Entry:
         return unquote(self.name)
 
     @property
-    def criteria(self) -> list[Json]:
-        return self.task.criteria if self.task else []
+    def criteria(self) -> list[ReviewedCriterion]:
+        return self.result.criteria if self.result else []
 
     @property
     def unfinished(self) -> bool:
-        arms = [self.task.corrected_score(arm).status for arm in ARMS if self.task and not self.left_out]
-        return any(status in UNFINISHED for status in (*arms, (self.answer_only or {}).get("status")))
+        arms = [self.result.corrected_score(arm).status for arm in ARMS if self.result and not self.left_out]
+        return any(
+            status in UNFINISHED for status in (*arms, self.answer_only and self.answer_only["status"])
+        )
 
     def tags(self) -> list[str]:
         """The filters of the task table that this entry passes."""
         tags = {tag for criterion in self.criteria for tag in criterion_tags(criterion) if not self.left_out}
         if self.problems or self.unfinished or self.left_out:
             tags.add("errors")
-        if self.task and self.task.corrections:
+        if self.result and self.result.corrections:
             tags.add("corrections")
         return sorted(tags)
 
 
-def criterion_tags(criterion: Json) -> Iterator[str]:
+def criterion_tags(criterion: ReviewedCriterion) -> Iterator[str]:
     """A finding counts as the audit made it and as it was corrected, since the summary gives both."""
     if criterion["agree"] is False:
         yield "disagreements"
     for arm in ARMS:
-        for found in filter(None, (criterion[arm]["audit"], criterion[arm]["corrected"])):
+        side = criterion[arm]
+        for found in (side["audit"], side["corrected"]) if side["audit"] else (side["corrected"],):
             yield from (f"{arm}:{word}" for word in (found["finding"], found["cause"]) if word)
-            if tag := {"lost": "losses", "missed": "mistakes"}.get(found["finding"]):
+            if tag := {"lost": "losses", "missed": "mistakes"}.get(found["finding"] or ""):
                 yield tag
     for scope, held in (criterion["dom_scopes"] or {}).items():
-        for found in (held, criterion["dom"]["corrected"]):
+        for lost in (held, criterion["dom"]["corrected"]):
             # What lay off screen is lost to the viewport alone.
-            if found["finding"] == "lost" and (
-                found is held or found["cause"] not in ("off_screen", "clipped")
-            ):
-                yield f"dom_{scope}:{found['cause']}"
+            if lost["finding"] == "lost" and (lost is held or lost["cause"] not in ("off_screen", "clipped")):
+                yield f"dom_{scope}:{lost['cause']}"
 
 
 def read_entries(current: Current) -> Iterator[Entry]:
@@ -90,7 +91,7 @@ def read_entries(current: Current) -> Iterator[Entry]:
     for folder in sorted(current.folders, key=_natural):
         entry, stale = Entry(folder, answer_only=answers.get(folder)), left_out.get(folder)
         with suppress(InputError):  # It is left out, and the reason says why.
-            entry.task = current.task(folder)
+            entry.result = current.result(folder)
         if stale:
             entry.problems += [stale.reason] if stale.fault else []
             entry.left_out = None if folder in counted else stale.reason
@@ -112,16 +113,16 @@ def _natural(folder: Path) -> tuple[list[str | int], str]:
 
 
 def _read_run(entry: Entry) -> None:
-    if result := entry.task.comparison if entry.task else entry.answer_only:
-        entry.task_id = result["task_id"]
-        entry.run = run_of(entry.folder, result)
+    if stored := entry.result.comparison if entry.result else entry.answer_only:
+        entry.task_id = stored["task_id"]
+        entry.run = run_of(entry.folder, stored)
 
 
 def _read_rubric(entry: Entry) -> None:
-    if entry.task:
-        entry.rubric = {criterion.id: criterion for criterion in entry.task.rubric().criteria}
+    if entry.result:
+        entry.rubric = {criterion.id: criterion for criterion in entry.result.rubric().criteria}
 
 
 def _read_arms(entry: Entry) -> None:
-    if entry.task:
-        entry.arms = {arm: entry.task.arm(arm) for arm in ARMS}
+    if entry.result:
+        entry.arms = {arm: entry.result.arm(arm) for arm in ARMS}

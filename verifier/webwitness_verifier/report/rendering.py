@@ -15,7 +15,6 @@ from webwitness_verifier.report.entries import criterion_tags
 from webwitness_verifier.report.timeline import Moment, describe, element_reached
 from webwitness_verifier.results import findings
 from webwitness_verifier.results.outcomes import answer_word
-from webwitness_verifier.results.storage import Json
 
 _STYLES = ("base", "chips", "summary", "table", "task", "viewer")
 _SCRIPTS = ("dom", "table", "observation", "picture", "viewer", "task", "keys", "main")
@@ -31,7 +30,7 @@ def link(**place: object) -> str:
     return "#" + urlencode(known, quote_via=quote, safe=":@", errors="replace")
 
 
-def viewer_data(moments: Sequence[Moment]) -> Json:
+def viewer_data(moments: Sequence[Moment]) -> dict[str, object]:
     """What static/viewer.js draws. An observation that several states have is held once."""
     texts: dict[str, int] = {}
     states = [

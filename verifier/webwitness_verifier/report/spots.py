@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import TypedDict
 
 from webwitness.observation.lines import Observation
 from webwitness.observation.marks import parse_cells, plain_text
@@ -10,34 +11,47 @@ from webwitness.runs.reading import Run
 from webwitness_verifier.evidence.arms import ARMS
 from webwitness_verifier.report.sketches import Text, sketch, texts_off_screen
 from webwitness_verifier.report.timeline import Moment
-from webwitness_verifier.results.storage import Json
+from webwitness_verifier.results.types import Cited, OnPage, ReviewedCriterion
+
+
+class Spot(TypedDict, total=False):
+    """What static/viewer.js marks for one citation."""
+
+    state: int
+    source: str
+    quote: str | None
+    line: int | None
+    lost_to_dom: bool
+    boxes: list[dict[str, object]]
+    place: OnPage
+    sketch: dict[str, object] | None
 
 
 class Spots:
-    """The marks of one run's citations. Each is plain data for static/viewer.js."""
+    """The marks of one run's citations."""
 
     def __init__(self, run: Run | None, moments: Sequence[Moment]) -> None:
         self._run = run
         self._moments = moments
         self._texts: dict[int, list[Text]] = {}
 
-    def of_audit(self, citation: Json, criterion: Json) -> Json:
+    def of_audit(self, citation: Cited, criterion: ReviewedCriterion) -> Spot:
         """Where the observation lost the fact, no line is looked up: its words may recur by chance."""
         line = citation.get("line")
         if not line and not _lost_to_dom(criterion):
             line = self._line(citation, _same_facts(citation, criterion))
         return self._spot(citation, criterion, line, [citation])
 
-    def of_judge(self, citation: Json, criterion: Json | None = None) -> Json:
+    def of_judge(self, citation: Cited, criterion: ReviewedCriterion | None = None) -> Spot:
         same = _same_facts(citation, criterion)
         drawn = [citation] if citation.get("box") else [other for other in same if other.get("box")]
         # The audit's boxes say whether they were in sight; OCR's would only double them.
         drawn = [other for other in drawn if "sight" in other] or drawn
         return self._spot(citation, criterion, self._line(citation, same), drawn)
 
-    def label(self, spot: Json) -> str:
+    def label(self, spot: Spot) -> str:
         """The quote for a short link, which has no room for a host's name or the observation's marks."""
-        quote: str = spot["quote"]
+        quote = spot["quote"] or ""
         if spot["source"] == "url":
             return re.sub(r"^(?:url: )?https?://[^/]+(?=/.)", "", quote)
         observation = self._observation(spot["state"])
@@ -45,9 +59,11 @@ class Spots:
             return " | ".join(filter(None, map(plain_text, parse_cells(quote)))) or quote
         return quote
 
-    def _spot(self, citation: Json, criterion: Json | None, line: int | None, drawn: list[Json]) -> Json:
+    def _spot(
+        self, citation: Cited, criterion: ReviewedCriterion | None, line: int | None, drawn: list[Cited]
+    ) -> Spot:
         state, quote = citation["state"], citation.get("quote")
-        spot = {"state": state, "source": citation["source"], "quote": quote, "line": line}
+        spot: Spot = {"state": state, "source": citation["source"], "quote": quote, "line": line}
         if not line and _lost_to_dom(criterion):
             spot["lost_to_dom"] = True
         moment = self._moments[state] if state < len(self._moments) else None
@@ -55,13 +71,13 @@ class Spots:
         whole = [0, 0, picture.width, picture.height] if picture else None
         boxes = {tuple(other["box"]): other for other in drawn if other.get("box") not in (None, whole)}
         spot["boxes"] = [{"box": box, "sight": other.get("sight")} for box, other in boxes.items()]
-        unseen = next((other for other in boxes.values() if other.get("sight") == "off_screen"), {})
-        if moment and (place := unseen.get("place")):
+        unseen = next((other for other in boxes.values() if other.get("sight") == "off_screen"), None)
+        if moment and unseen and (place := unseen.get("place")):
             around = sketch(unseen["box"], place["viewport"][2:], self._off_screen(state))
             spot |= {"place": place, "sketch": asdict(around) if around else None}
         return spot
 
-    def _line(self, citation: Json, same: list[Json]) -> int | None:
+    def _line(self, citation: Cited, same: list[Cited]) -> int | None:
         quote, observation = citation.get("quote"), self._observation(citation["state"])
         candidates: list[int] = [other["line"] for other in same if other.get("line")]
         if observation is None or not quote or citation["source"] == "answer":
@@ -70,7 +86,7 @@ class Spots:
         lines, pattern = observation.text.split("\n"), _pattern(quote.partition("\n")[0])
         for number in (citation.get("line"), *candidates):
             if number and number <= len(lines) and pattern.search(lines[number - 1]):
-                return int(number)
+                return number
         found = [number for number, line in enumerate(lines, 1) if pattern.search(line)]
         seen = [line.number for line in observation.lines if line.zone == "screen" and line.number in found]
         if citation.get("sight") == "off_screen":
@@ -91,22 +107,22 @@ class Spots:
         return self._texts.get(state, [])
 
 
-def _lost_to_dom(criterion: Json | None) -> bool:
-    return bool(criterion and (criterion["dom"]["audit"] or {}).get("finding") == "lost")
+def _lost_to_dom(criterion: ReviewedCriterion | None) -> bool:
+    return bool(criterion and (audit := criterion["dom"]["audit"]) and audit["finding"] == "lost")
 
 
-def _same_facts(cited: Json, criterion: Json | None) -> list[Json]:
+def _same_facts(cited: Cited, criterion: ReviewedCriterion | None) -> list[Cited]:
     sides = [criterion[arm] for arm in ARMS] if criterion else []
     audited = [citation for side in sides if side["audit"] for citation in side["audit"]["citations"]]
     judged = [citation for side in sides for citation in side["citations"]]
     return [other for other in audited + judged if _same_fact(cited, other)]
 
 
-def _same_fact(one: Json, other: Json) -> bool:
+def _same_fact(one: Cited, other: Cited) -> bool:
     if other is one or any(one[key] != other[key] for key in ("state", "source")):
         return False
     if one.get("line") and other.get("line"):
-        return bool(one["line"] == other["line"])
+        return one["line"] == other["line"]
     shorter, longer = sorted((one.get("quote") or "", other.get("quote") or ""), key=len)
     return bool(shorter.strip() and _pattern(shorter).search(longer))
 

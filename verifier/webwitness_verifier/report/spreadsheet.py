@@ -6,7 +6,7 @@ import io
 from webwitness.files.cells import as_cell
 from webwitness_verifier.evidence.arms import ARMS
 from webwitness_verifier.report.entries import Entry
-from webwitness_verifier.results.storage import Json
+from webwitness_verifier.results.types import ReviewedSide
 
 _TASK = ("task_id", "repeat", "criterion_id", "criterion", "max_points", "required", "agree")
 _ARM = (
@@ -23,14 +23,14 @@ class Spreadsheet:
         self._writer.writeheader()
 
     def add(self, entry: Entry) -> None:
-        if entry.task is None:
+        if entry.result is None:
             return
-        comparison = entry.task.comparison
+        comparison = entry.result.comparison
         for criterion in entry.criteria:
-            row = {
+            row: dict[str, object] = {
                 "task_id": entry.task_id,
                 "left_out": bool(entry.left_out),
-                "repeat": comparison.get("repeat", 1),
+                "repeat": entry.result.repeat,
                 "criterion_id": criterion["id"],
                 **{name: criterion[name] for name in ("criterion", "max_points", "required", "agree")},
                 **{name: comparison[name] for name in ("judge", "dom_scope")},
@@ -45,14 +45,14 @@ class Spreadsheet:
         return self._text.getvalue().encode("utf-8-sig")
 
 
-def _side(side: Json) -> Json:
-    audit = side["audit"] or {}
-    cited: Json = next(iter([*audit.get("citations", ()), *side["citations"]]), {})
+def _side(side: ReviewedSide) -> dict[str, object]:
+    audit = side["audit"]
+    cited = next(iter([*(audit["citations"] if audit else ()), *side["citations"]]), None)
     return {
         **{name: side[name] for name in ("verdict", "points", "reason")},
-        **{name: audit.get(name) for name in ("finding", "cause")},
-        "audit_reason": audit.get("reason"),
-        **{name: cited.get(name) for name in ("state", "quote")},
+        **{name: audit and audit[name] for name in ("finding", "cause")},
+        "audit_reason": audit and audit["reason"],
+        **{name: cited and cited.get(name) for name in ("state", "quote")},
         **{
             f"corrected_{name}": side["corrected"][name] for name in ("verdict", "points", "finding", "cause")
         },

@@ -20,12 +20,13 @@ from webwitness_verifier.report.rendering import render
 from webwitness_verifier.report.spots import Spots
 from webwitness_verifier.report.spreadsheet import Spreadsheet
 from webwitness_verifier.report.timeline import timeline
-from webwitness_verifier.results.changing import check_summaries
 from webwitness_verifier.results.current import Current, open_results
+from webwitness_verifier.results.locking import check_summaries
 from webwitness_verifier.results.ownership import refuse_foreign
 from webwitness_verifier.results.run_result import missing_inputs
-from webwitness_verifier.results.storage import CSV, REPORT, TASK_SCRIPT, Json
+from webwitness_verifier.results.storage import CSV, REPORT, TASK_SCRIPT
 from webwitness_verifier.results.summary import answer_summary_of, summary_of, write_summaries
+from webwitness_verifier.results.types import AnswerSummary, Summary
 
 _PROGRESS_EVERY = 100
 
@@ -118,11 +119,11 @@ def write_report(
 
 def _lacks_audit(current: Current) -> bool:
     """Not if the run is gone: results that were sent without their runs keep the findings they have."""
-    for result in current.results:
+    for counted in current.results:
         with suppress(InputError):
-            if not (result.audited or result.broken):
-                task = current.task(result.folder)
-                return bool(task.run() and task.rubric())
+            if not (counted.audited or counted.broken):
+                result = current.result(counted.folder)
+                return bool(result.run() and result.rubric())
     return False
 
 
@@ -140,7 +141,11 @@ def _choose(folders: Collection[Path], patterns: Sequence[str], source: Path) ->
 
 
 def _write(
-    current: Current, summaries: tuple[Json, Json], total: int, destination: Destination, progress: Progress
+    current: Current,
+    summaries: tuple[Summary, AnswerSummary],
+    total: int,
+    destination: Destination,
+    progress: Progress,
 ) -> _Shown:
     shorten, chosen = current.shorten, len(current.folders)
     shown, sheet = _Shown(), Spreadsheet()

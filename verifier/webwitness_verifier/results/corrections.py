@@ -1,18 +1,31 @@
 """corrections.json: a reviewer's word against a finding or a verdict. No rerun writes to it."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal, cast
 
 from webwitness.errors import InputError
 from webwitness.files.disk import parse_user_json, read_text
 from webwitness.files.schema import check_format_version, load_schema, validate
 from webwitness.runs.reading import run_name
-from webwitness_verifier.evidence.arms import ARMS, Arm
+from webwitness_verifier.checks.verdicts import outcome_from, process_score
+from webwitness_verifier.evidence.arms import Arm
 from webwitness_verifier.results.findings import causes_of
-from webwitness_verifier.results.outcomes import Score, breakage, outcome_from
-from webwitness_verifier.results.storage import Json
+from webwitness_verifier.results.outcomes import Score, breakage
+from webwitness_verifier.results.types import (
+    AuditRow,
+    AuditSide,
+    ComparedCriterion,
+    ComparedSide,
+    Comparison,
+    Corrected,
+    Correction,
+    CriterionHead,
+    ReviewedCriterion,
+    ReviewedSide,
+    StandingCorrection,
+    by_arm,
+)
 
 FILE = "corrections.json"
 FORMAT_VERSION = 1
@@ -26,30 +39,6 @@ _INPUTS = {
 }
 
 
-@dataclass(frozen=True)
-class Correction:
-    task_id: str
-    criterion: str
-    arm: Arm
-    by: str
-    reason: str
-    finding: str | None = None
-    cause: str | None = None
-    verdict: str | None = None
-    points: float | None = None
-    repeat: int | None = None
-    """Which attempt at the task; the first if None."""
-    date: str | None = None
-    inputs: Json | None = None
-
-    @property
-    def run_name(self) -> str:
-        return run_name(self.task_id, self.repeat or 1)
-
-    def to_json(self) -> Json:
-        return {name: value for name, value in asdict(self).items() if value is not None}
-
-
 def read_corrections(folder: Path) -> list[Correction]:
     path = folder / FILE
     if not path.exists():
@@ -57,30 +46,39 @@ def read_corrections(folder: Path) -> list[Correction]:
     value = parse_user_json(read_text(path), path)
     check_format_version(value, FORMAT_VERSION, path)
     validate(value, load_schema("webwitness_verifier", "corrections"), path)
-    corrections = []
-    for index, row in enumerate(value["corrections"]):
-        correction = Correction(**row)
+    corrections = [correction_of(row) for row in value["corrections"]]
+    for index, correction in enumerate(corrections):
         if problem := fault(correction):
             raise InputError(f"{path}: corrections[{index}]: {problem}")
-        corrections.append(replace(correction, task_id=str(row["task_id"]), criterion=str(row["criterion"])))
     return corrections
+
+
+def correction_of(given: Mapping[str, object]) -> Correction:
+    """From fields that fit the schema: in their usual order, without nulls, and with ids as text."""
+    fields = {name: given[name] for name in Correction.__annotations__ if given.get(name) is not None}
+    return cast(Correction, fields | {name: str(given[name]) for name in ("task_id", "criterion")})
+
+
+def corrected_run(correction: Correction) -> str:
+    return run_name(correction["task_id"], correction.get("repeat", 1))
 
 
 def fault(correction: Correction) -> str | None:
     """What is wrong with a correction in itself."""
-    if not correction.finding and not correction.verdict:
+    finding, cause = correction.get("finding"), correction.get("cause")
+    if not finding and "verdict" not in correction:
         return "give a finding, a verdict or both"
-    causes = causes_of(correction.finding or "", correction.arm)
-    if causes and correction.cause not in causes:
-        return f"the finding {correction.finding!r} needs a cause, one of: {', '.join(causes)}"
-    if correction.cause and not causes:
+    causes = causes_of(finding, correction["arm"])
+    if causes and cause not in causes:
+        return f"the finding {finding!r} needs a cause, one of: {', '.join(causes)}"
+    if cause and not causes:
         return "only the findings 'lost' and 'missed' have a cause"
-    if (correction.verdict == "partial") != (correction.points is not None):
+    if (correction.get("verdict") == "partial") != ("points" in correction):
         return "the verdict 'partial' needs points, and no other takes them"
     return None
 
 
-def inputs_of(comparison: Json, criterion: Json, arm: Arm) -> Json:
+def inputs_of(comparison: Comparison, criterion: ComparedCriterion, arm: Arm) -> dict[str, str | None]:
     """What a correction of this criterion and arm rests on."""
     return {
         "run": comparison["run"]["sha256"],
@@ -91,14 +89,14 @@ def inputs_of(comparison: Json, criterion: Json, arm: Arm) -> Json:
     }
 
 
-def standing(corrections: Sequence[Correction], comparison: Json | None) -> list[Json]:
-    """One task's corrections, each with a `status` (applied, stale or superseded) and a `note`."""
-    rows = []
+def standing(corrections: Sequence[Correction], comparison: Comparison | None) -> list[StandingCorrection]:
+    """Which of one run's corrections apply."""
+    rows: list[StandingCorrection] = []
     taken: set[tuple[str, str, str]] = set()
     for correction in reversed(corrections):
         status: Literal["applied", "stale", "superseded"] = "applied"
-        fields = {name for name in ("finding", "verdict") if getattr(correction, name)}
-        keys = {(correction.criterion, correction.arm, name) for name in fields}
+        fields = correction.keys() & {"finding", "verdict"}
+        keys = {(correction["criterion"], correction["arm"], name) for name in fields}
         note = _staleness(correction, comparison)
         if keys <= taken:
             status, note = "superseded", "a later correction replaces it"
@@ -106,69 +104,74 @@ def standing(corrections: Sequence[Correction], comparison: Json | None) -> list
             status = "stale"
         else:
             taken |= keys
-            note = None if correction.inputs else "it names no inputs, so it cannot be checked for staleness"
-        rows.append({**correction.to_json(), "status": status, "note": note})
+            note = (
+                None
+                if correction.get("inputs")
+                else "it names no inputs, so it cannot be checked for staleness"
+            )
+        rows.append({**correction, "status": status, "note": note})
     return rows[::-1]
 
 
-def reviewed_criteria(comparison: Json, audit: Json | None, corrections: Sequence[Json]) -> list[Json]:
-    """The comparison's criteria, with each arm's audit and what stands after `standing`'s corrections."""
-    audited = {row["id"]: row for row in audit["criteria"]} if audit else {}
-    rows = []
-    for criterion in comparison["criteria"]:
-        found = audited.get(criterion["id"], {})
-        row = {**criterion, "basis": found.get("basis"), "dom_scopes": found.get("dom_scopes")}
-        for arm in ARMS:
-            own = [item for item in corrections if (item["criterion"], item["arm"]) == (row["id"], arm)]
-            side = {**criterion[arm], "audit": found.get(arm), "corrections": own}
-            row[arm] = {**side, "corrected": _corrected(side, criterion["max_points"])}
-        rows.append(row)
-    return rows
+def reviewed(
+    criterion: ComparedCriterion, audit: AuditRow | None, corrections: Sequence[StandingCorrection]
+) -> ReviewedCriterion:
+    """With each arm's audit, and what stands after its corrections."""
+
+    def side(arm: Arm) -> ReviewedSide:
+        own = [row for row in corrections if (row["criterion"], row["arm"]) == (criterion["id"], arm)]
+        found = audit[arm] if audit else None
+        now = _corrected(criterion[arm], found, own, criterion["max_points"])
+        return {**criterion[arm], "audit": found, "corrections": own, "corrected": now}
+
+    head: CriterionHead = criterion
+    basis, scopes = (audit["basis"], audit["dom_scopes"]) if audit else (None, None)
+    return {**head, "basis": basis, "dom_scopes": scopes, **by_arm(side)}
 
 
-def corrected_score(criteria: Sequence[Json], comparison: Json, arm: Arm) -> Score:
+def audit_of(side: ReviewedSide) -> AuditSide:
+    """For a criterion of a run that has a current audit."""
+    assert side["audit"]
+    return side["audit"]
+
+
+def corrected_score(criteria: Sequence[ReviewedCriterion], judged: Score, arm: Arm) -> Score:
     """An arm's score after the corrections of its verdicts."""
-    judged = Score.of(comparison[arm])
     sides = [(row, row[arm]["corrected"]) for row in criteria]
     changed = [row for row, now in sides if any(now[key] != row[arm][key] for key in ("verdict", "points"))]
     if not changed or any(now["verdict"] is None for _, now in sides):
         return judged
-    counted = [(row, now) for row, now in sides if now["verdict"] != "not_applicable"]
-    possible = sum(row["max_points"] for row, _ in counted)
     outcome = outcome_from(now["verdict"] for row, now in sides if row["required"])
     # A model decides the outcome apart from the criteria, so an optional one must not overturn it.
     decisive = judged.status != "scored" or any(row["required"] for row in changed)
-    share = sum(now["points"] for _, now in counted) / possible if possible else None
+    share = process_score((now["verdict"], now["points"] or 0, row["max_points"]) for row, now in sides)
     return Score("scored", share, outcome if decisive else judged.outcome)
 
 
-def _staleness(correction: Correction, comparison: Json | None) -> str | None:
+def _staleness(correction: Correction, comparison: Comparison | None) -> str | None:
     if comparison is None:
         return "the task has no current result"
     if breakage(comparison["run_status"]):
         return "the run broke off, so it has no verdicts"
-    criterion = next((row for row in comparison["criteria"] if row["id"] == correction.criterion), None)
+    criterion = next((row for row in comparison["criteria"] if row["id"] == correction["criterion"]), None)
     if criterion is None:
         return "the rubric has no such criterion"
-    now = inputs_of(comparison, criterion, correction.arm)
-    if changed := [_INPUTS[name] for name, then in (correction.inputs or {}).items() if then != now[name]]:
+    now = inputs_of(comparison, criterion, correction["arm"])
+    if changed := [_INPUTS[name] for name, then in correction.get("inputs", {}).items() if then != now[name]]:
         return f"{' and '.join(changed)} changed since it was made"
-    if (correction.points or 0) > criterion["max_points"]:
+    if correction.get("points", 0) > criterion["max_points"]:
         return f"the criterion has only {criterion['max_points']:g} points"
     return None
 
 
-def _corrected(side: Json, max_points: float) -> Json:
-    now: dict[str, Any] = {name: side[name] for name in ("verdict", "points")}
-    now |= {name: (side["audit"] or {}).get(name) for name in ("finding", "cause")}
-    for correction in side["corrections"]:
-        if correction["status"] != "applied":
-            continue
-        if verdict := correction.get("verdict"):
-            now |= {
-                "verdict": verdict,
-                "points": max_points if verdict == "met" else correction.get("points", 0),
-            }
-        if finding := correction.get("finding"):
-            now |= {"finding": finding, "cause": correction.get("cause")}
-    return now
+def _corrected(
+    side: ComparedSide, audit: AuditSide | None, corrections: Sequence[StandingCorrection], max_points: float
+) -> Corrected:
+    verdict, points = side["verdict"], side["points"]
+    finding, cause = (audit["finding"], audit["cause"]) if audit else (None, None)
+    for row in (row for row in corrections if row["status"] == "applied"):
+        if "verdict" in row:
+            verdict, points = row["verdict"], max_points if row["verdict"] == "met" else row.get("points", 0)
+        if "finding" in row:
+            finding, cause = row["finding"], row.get("cause")
+    return {"verdict": verdict, "points": points, "finding": finding, "cause": cause}

@@ -7,32 +7,33 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import quote, unquote
 
 from webwitness.errors import InputError
 from webwitness.files.disk import read_bytes, read_json, sha256
 from webwitness.secrets.masks import Secrets
 from webwitness_verifier.evidence.arms import ARMS, Arm
-from webwitness_verifier.results.changing import hidden
-from webwitness_verifier.results.corrections import Correction, read_corrections, standing
+from webwitness_verifier.results.corrections import corrected_run, read_corrections, standing
+from webwitness_verifier.results.locking import hidden
 from webwitness_verifier.results.outcomes import UNFINISHED, Score, answer_word
 from webwitness_verifier.results.ownership import is_marked, is_task_folder, task_folders
 from webwitness_verifier.results.run_result import (
     MissingInputError,
-    TaskResult,
+    RunResult,
     read_answer,
-    read_task,
+    read_result,
     run_folder,
 )
 from webwitness_verifier.results.storage import (
     ANSWER_FILE,
     ANSWER_SUMMARY,
+    COMPARISON_FILE,
     SUMMARY,
     TASK_FILES,
-    Json,
     earlier,
 )
+from webwitness_verifier.results.types import AnswerResult, Comparison, Correction, Inputs, StandingCorrection
 
 _EVIDENCE = ("/screenshot.png", "/observation.txt")
 
@@ -46,7 +47,7 @@ class Judging:
     dom_scope: str | None
 
     @classmethod
-    def of(cls, inputs: Json) -> "Judging":
+    def of(cls, inputs: Inputs) -> "Judging":
         own = (f"{key} {value}" for key, value in inputs["judge"].items() if key not in ("name", "version"))
         return cls(inputs["judge"]["name"], ", ".join(sorted(own)), inputs.get("scope"))
 
@@ -61,20 +62,20 @@ class Judging:
 
 
 @dataclass(frozen=True)
-class Result:
-    """What the totals need of one run. `Current.task` reads the rest, so that memory stays small."""
+class Counted:
+    """What the totals need of one run. `Current.result` reads the rest, so that memory stays small."""
 
     folder: Path
     judging: Judging
     task_id: str
     repeat: int
-    task_fields: Mapping[str, str | float]
+    task_fields: Mapping[str, str | float | None]
     run_status: str
     broken: bool
     audited: bool
     judged: Mapping[Arm, Score]
     corrected: Mapping[Arm, Score]
-    corrections: Sequence[Json]
+    corrections: Sequence[StandingCorrection]
     criteria: int
     disagreements: Sequence[str]
     rubric_sha256: str
@@ -91,7 +92,7 @@ class Answer:
 
     folder: Path
     judging: Judging
-    content: Json
+    content: AnswerResult
 
     @property
     def word(self) -> str:
@@ -112,13 +113,13 @@ class LeftOut:
         return unquote(self.folder.name)
 
 
-_Judged = TypeVar("_Judged", Result, Answer)
+_Judged = TypeVar("_Judged", Counted, Answer)
 
 
 @dataclass(frozen=True)
 class Current:
     folder: Path
-    results: Sequence[Result]
+    results: Sequence[Counted]
     left_out: Sequence[LeftOut]
     answers: Sequence[Answer]
     answers_left_out: Sequence[LeftOut]
@@ -133,15 +134,15 @@ class Current:
         return judged | {row.folder for row in (*self.left_out, *self.answers_left_out)}
 
     @property
-    def standing(self) -> list[Json]:
+    def standing(self) -> list[StandingCorrection]:
         """Every correction with its status, also one whose run has no current result."""
         names = {result.folder.name for result in self.results}
-        orphans = [one for one in self.corrections if one.run_name not in names]
+        orphans = [one for one in self.corrections if corrected_run(one) not in names]
         own = [row for result in self.results for row in result.corrections]
         return own + [row for one in orphans for row in standing([one], None)]
 
-    def task(self, folder: Path) -> TaskResult:
-        return read_task(folder, self.corrections)
+    def result(self, folder: Path) -> RunResult:
+        return read_result(folder, self.corrections)
 
     def shorten(self, message: str) -> str:
         """Summaries and reports get sent around, so their paths start at the results' parent folder."""
@@ -156,11 +157,13 @@ class Current:
     def only(self, folders: Collection[Path]) -> "Current":
         """Nothing of the other attempts is left, not even a correction."""
         names = {folder.name for folder in folders}
-        kept: Json = {
+        kept: dict[str, Any] = {
             part: [row for row in getattr(self, part) if row.folder.name in names]
             for part in ("results", "left_out", "answers", "answers_left_out")
         }
-        return replace(self, **kept, corrections=[one for one in self.corrections if one.run_name in names])
+        return replace(
+            self, **kept, corrections=[one for one in self.corrections if corrected_run(one) in names]
+        )
 
 
 def read_current(
@@ -176,10 +179,10 @@ def read_current(
         corrections, error = read_corrections(folder), None
     except InputError as problem:
         corrections, error = [], str(problem)
-    results: list[Result | LeftOut] = []
+    results: list[Counted | LeftOut] = []
     answers: list[Answer | LeftOut] = []
     for path in task_folders(folder):
-        if (path / "comparison.json").exists():
+        if (path / COMPARISON_FILE).exists():
             results.append(_result(path, corrections))
         elif any((path / name).exists() or earlier(path / name) for name in TASK_FILES):
             results.append(LeftOut(path, f"{path}: its last verification was refused or cut short"))
@@ -215,29 +218,29 @@ def open_results(folder: str | Path) -> Current:
     return current
 
 
-def _result(folder: Path, corrections: Sequence[Correction]) -> Result | LeftOut:
+def _result(folder: Path, corrections: Sequence[Correction]) -> Counted | LeftOut:
     try:
-        task = read_task(folder, corrections)
-        stored = task.comparison
+        result = read_result(folder, corrections)
+        stored = result.comparison
         if deleted := _check_run(folder, stored):
             return deleted
         with suppress(MissingInputError):
-            task.rubric()
-        arms = {arm: task.arm(arm) for arm in ARMS}
+            result.rubric()
+        arms = {arm: result.arm(arm) for arm in ARMS}
     except InputError as error:
         return LeftOut(folder, str(error))
-    return Result(
+    return Counted(
         folder=folder,
         judging=Judging.of(arms["dom"]["inputs"]),
-        task_id=task.task_id,
-        repeat=stored.get("repeat", 1),
+        task_id=result.task_id,
+        repeat=result.repeat,
         task_fields=Secrets().redact_json(stored.get("task_fields", {})),
         run_status=stored["run_status"],
-        broken=task.broken,
-        audited=task.audit is not None,
-        judged={arm: task.score(arm) for arm in ARMS},
-        corrected={arm: task.corrected_score(arm) for arm in ARMS},
-        corrections=task.corrections,
+        broken=result.broken,
+        audited=result.audit is not None,
+        judged={arm: result.score(arm) for arm in ARMS},
+        corrected={arm: result.corrected_score(arm) for arm in ARMS},
+        corrections=result.corrections,
         criteria=len(stored["criteria"]),
         disagreements=[row["id"] for row in stored["criteria"] if row["agree"] is False],
         rubric_sha256=stored["rubric_sha256"],
@@ -255,7 +258,9 @@ def _answer(folder: Path) -> Answer | LeftOut:
         return LeftOut(folder, str(error))
 
 
-def _check_run(folder: Path, result: Json, evidence: tuple[str, ...] = _EVIDENCE) -> LeftOut | None:
+def _check_run(
+    folder: Path, result: Comparison | AnswerResult, evidence: tuple[str, ...] = _EVIDENCE
+) -> LeftOut | None:
     """Raises InputError if the run or its evidence has changed."""
     try:
         run = run_folder(folder, result)
@@ -270,7 +275,7 @@ def _check_run(folder: Path, result: Json, evidence: tuple[str, ...] = _EVIDENCE
 
 
 def _of_one_judging(
-    read: Sequence[_Judged | LeftOut], just_judged: Collection[str], last: Json
+    read: Sequence[_Judged | LeftOut], just_judged: Collection[str], last: Mapping[str, Any]
 ) -> tuple[list[_Judged], list[LeftOut]]:
     """Those that were made as the latest verification made them, or failing that as most were."""
     judged: list[_Judged] = [row for row in read if not isinstance(row, LeftOut)]
@@ -289,15 +294,15 @@ def _of_one_judging(
     return [row for row in judged if row.judging == chosen], left_out
 
 
-def _last_summary(path: Path) -> Json:
-    """Every figure comes from the tasks' own files, so nothing needs a summary."""
+def _last_summary(path: Path) -> Mapping[str, Any]:
+    """Every figure comes from the tasks' own files, so a summary may be missing or hold anything."""
     with suppress(InputError):
         if isinstance(value := read_json(path if path.exists() else hidden(path)), dict):
             return value
     return {}
 
 
-def _last_refusals(folder: Path, last: Json) -> dict[str, str]:
+def _last_refusals(folder: Path, last: Mapping[str, Any]) -> dict[str, str]:
     stored = {unquote(path.name): path.name for path in folder.glob("*")}
     with suppress(LookupError, TypeError, AttributeError):
         return {

@@ -1,16 +1,19 @@
 """The audit's vocabulary. docs/audit.md explains each word."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Literal, get_args
 
 from webwitness_verifier.evidence.arms import Arm
 
 Finding = Literal["used", "missed", "lost", "absent", "not_recorded", "undetermined"]
+Mistake = Literal["not_selected", "unreadable", "misjudged"]
+Unseen = Literal["off_screen", "clipped", "covered", "not_drawn", "url", "transient"]
+Cause = Mistake | Unseen | Literal["pixels_only", "capture_failed", "compaction"]
 
-FINDINGS: tuple[Finding, ...] = ("used", "missed", "lost", "absent", "not_recorded", "undetermined")
-MISTAKES = ("not_selected", "unreadable", "misjudged")
-LOSSES: Mapping[Arm, tuple[str, ...]] = {
-    "screenshot": ("off_screen", "clipped", "covered", "not_drawn", "url", "transient"),
+FINDINGS: tuple[Finding, ...] = get_args(Finding)
+MISTAKES: tuple[Cause, ...] = get_args(Mistake)
+LOSSES: Mapping[Arm, tuple[Cause, ...]] = {
+    "screenshot": get_args(Unseen),
     # The last two only where the DOM arm is given the viewport alone.
     "dom": ("pixels_only", "capture_failed", "compaction", "off_screen", "clipped"),
 }
@@ -37,5 +40,5 @@ MEANINGS = {
 }
 
 
-def causes_of(finding: str, arm: Arm) -> tuple[str, ...]:
+def causes_of(finding: Finding | None, arm: Arm) -> tuple[Cause, ...]:
     return LOSSES[arm] if finding == "lost" else MISTAKES if finding == "missed" else ()

@@ -2,15 +2,27 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from typing import cast
 
 import numpy as np
 
-from webwitness_verifier.evidence.arms import ARMS, Arm
+from webwitness_verifier.evidence.arms import ARMS, Arm, Scope
+from webwitness_verifier.results.corrections import audit_of
 from webwitness_verifier.results.findings import FINDINGS, LOSSES, MISTAKES
 from webwitness_verifier.results.intervals import wilson
 from webwitness_verifier.results.outcomes import Score, outcome_totals
-from webwitness_verifier.results.run_result import TaskResult
-from webwitness_verifier.results.storage import Json
+from webwitness_verifier.results.run_result import RunResult
+from webwitness_verifier.results.types import (
+    AuditFigures,
+    AuditTotals,
+    Disagreement,
+    DisputedSide,
+    Found,
+    Mistakes,
+    Rate,
+    ReviewedCriterion,
+    by_arm,
+)
 
 FORMATS: dict[str, Arm] = {"screenshot": "screenshot", "dom_page": "dom", "dom_viewport": "dom"}
 RESAMPLES = 2000
@@ -19,26 +31,26 @@ Key = tuple[str, str]
 """A format or an arm, and what is counted of it."""
 
 
-def audit_totals(tasks: Iterable[TaskResult]) -> Json:
-    """summary.json's `audit`, for tasks of which at least one has a current audit."""
+def audit_totals(results: Iterable[RunResult]) -> AuditTotals:
+    """summary.json's `audit`, for results of which at least one has a current audit."""
     automatic, corrected = _Tally(), _Tally()
     not_audited, broken = [], []
-    disagreements: list[Json] = []
+    disagreements: list[Disagreement] = []
     audited = criteria = 0
     applied = False
-    for task in tasks:
-        if task.broken:
-            broken.append(task.name)
-        elif task.audit is None:
-            not_audited.append(task.name)
+    for result in results:
+        if result.broken:
+            broken.append(result.name)
+        elif result.audit is None:
+            not_audited.append(result.name)
             continue
         else:
             audited += 1
-            criteria += len(task.criteria)
-        applied |= any(row["status"] == "applied" for row in task.corrections)
-        automatic.add(task, corrected=False)
-        corrected.add(task, corrected=True)
-        disagreements += (_disagreement(task, row) for row in task.criteria if row["agree"] is False)
+            criteria += len(result.criteria)
+        applied |= any(row["status"] == "applied" for row in result.corrections)
+        automatic.add(result, corrected=False)
+        corrected.add(result, corrected=True)
+        disagreements += (_disagreement(result, row) for row in result.criteria if row["agree"] is False)
     totals = automatic.totals()
     return {
         "tasks": audited,
@@ -57,24 +69,24 @@ class _Tally:
         self._by_task: dict[str, Counter[Key]] = defaultdict(Counter)
         self._sides: dict[Arm, list[Score]] = {arm: [] for arm in ARMS}
 
-    def add(self, task: TaskResult, corrected: bool) -> None:
+    def add(self, result: RunResult, corrected: bool) -> None:
         for arm in ARMS:
-            self._sides[arm].append(task.corrected_score(arm) if corrected else task.score(arm))
-        if task.broken:
+            self._sides[arm].append(result.corrected_score(arm) if corrected else result.score(arm))
+        if result.broken:
             return
-        counts = self._by_task[task.task_id]
-        for row in task.criteria:
-            for name, finding, cause in _findings(row, task.comparison["dom_scope"], corrected):
+        counts = self._by_task[result.task_id]
+        for row in result.criteria:
+            for name, finding, cause in _findings(row, result.comparison["dom_scope"], corrected):
                 counts[name, finding] += 1
                 counts[name, "of"] += finding != "not_recorded"
                 counts[name, "lost_without_url"] += finding == "lost" and cause != "url"
                 if cause:
                     counts[name, cause] += 1
 
-    def totals(self) -> Json:
+    def totals(self) -> AuditFigures:
         rates = _Rates(list(self._by_task.values()))
         return {
-            "findings": {arm: {finding: rates.count(arm, finding) for finding in FINDINGS} for arm in ARMS},
+            "findings": by_arm(lambda arm: {finding: rates.count(arm, finding) for finding in FINDINGS}),
             "loss": {
                 name: {
                     "lost": rates.rate(name, "lost"),
@@ -84,14 +96,13 @@ class _Tally:
                 }
                 for name, arm in FORMATS.items()
             },
-            "mistakes": {
-                arm: {
-                    "missed": rates.rate(arm, "missed"),
-                    "causes": {cause: rates.rate(arm, cause) for cause in MISTAKES},
-                }
-                for arm in ARMS
-            },
-            "outcomes": {arm: outcome_totals(self._sides[arm]) for arm in ARMS},
+            "mistakes": by_arm(
+                lambda arm: Mistakes(
+                    missed=rates.rate(arm, "missed"),
+                    causes={cause: rates.rate(arm, cause) for cause in MISTAKES},
+                )
+            ),
+            "outcomes": by_arm(lambda arm: outcome_totals(self._sides[arm])),
         }
 
 
@@ -111,7 +122,7 @@ class _Rates:
         column = self._columns.get((name, what))
         return 0 if column is None else int(self._counts[:, column].sum())
 
-    def rate(self, name: str, what: str) -> Json:
+    def rate(self, name: str, what: str) -> Rate:
         count, of = self.count(name, what), self.count(name, "of")
         interval = self._interval(name, what, count, of) if of else None
         return {"count": count, "of": of, "rate": count / of if of else None, "interval": interval}
@@ -128,30 +139,25 @@ class _Rates:
         return [low, high] if high > low else wilson(count / of, tasks)
 
 
-def _findings(row: Json, scope: str, corrected: bool) -> Iterator[tuple[str, str, str | None]]:
+def _findings(row: ReviewedCriterion, scope: Scope, corrected: bool) -> Iterator[tuple[str, str, str | None]]:
     """For each arm, and for each DOM scope."""
-    sides = {arm: row[arm]["corrected" if corrected else "audit"] for arm in ARMS}
+    sides = {arm: cast(Found, row[arm]["corrected" if corrected else "audit"]) for arm in ARMS}
     for arm, side in sides.items():
         yield arm, side["finding"], side["cause"]
-    dom = sides["dom"]
-    overruled = any(dom[key] != row["dom"]["audit"][key] for key in ("finding", "cause"))
-    for name, held in row["dom_scopes"].items():
+    dom, scopes = sides["dom"], row["dom_scopes"] or {}
+    overruled = any(dom[key] != audit_of(row["dom"])[key] for key in ("finding", "cause"))
+    for name, held in scopes.items():
         # What the whole page lacks, the viewport lacks. What the viewport has, the whole page has.
         lacks = dom["finding"] == "lost" and dom["cause"] not in ("off_screen", "clipped")
-        holds = dom["finding"] in ("used", "missed") and (name == "page" or held == row["dom_scopes"]["page"])
+        holds = dom["finding"] in ("used", "missed") and (name == "page" or held == scopes["page"])
         if overruled and (name == scope or lacks or holds or dom["finding"] in ("absent", "not_recorded")):
             held = dom
         yield f"dom_{name}", held["finding"], held["cause"]
 
 
-def _disagreement(task: TaskResult, row: Json) -> Json:
-    sides: Json = {
-        arm: {"verdict": row[arm]["verdict"], **{key: row[arm]["audit"][key] for key in ("finding", "cause")}}
-        for arm in ARMS
-    }
-    return {
-        "task_id": task.task_id,
-        "repeat": task.comparison.get("repeat", 1),
-        "criterion": row["id"],
-        **sides,
-    }
+def _disagreement(result: RunResult, row: ReviewedCriterion) -> Disagreement:
+    def side(arm: Arm) -> DisputedSide:
+        found = audit_of(row[arm])
+        return {"verdict": row[arm]["verdict"], "finding": found["finding"], "cause": found["cause"]}
+
+    return {"task_id": result.task_id, "repeat": result.repeat, "criterion": row["id"], **by_arm(side)}

@@ -1,15 +1,26 @@
 """How an arm ended, in one word, and the counts of those words."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any
+from typing import TypeVar
+
+from webwitness_verifier.checks.verdicts import Status, Verdict
+from webwitness_verifier.results.types import (
+    AnswerResult,
+    AnswerRow,
+    ArmResult,
+    ArmScore,
+    ComparedArm,
+    OutcomeTotals,
+)
 
 OUTCOMES = {True: "pass", False: "fail", None: "undecided"}
 UNFINISHED = ("error", "pending")
 ANSWER_WORDS = ("plausible", "fail", *UNFINISHED)
 
+_Side = TypeVar("_Side", ArmResult, ComparedArm)
 _BREAKS = {"error": "The run ended in error", "interrupted": "The run was interrupted"}
 
 
@@ -17,13 +28,16 @@ _BREAKS = {"error": "The run ended in error", "interrupted": "The run was interr
 class Score:
     """One arm of one run."""
 
-    status: str
+    status: Status
     process_score: float | None
     outcome: bool | None
 
     @classmethod
-    def of(cls, side: Mapping[str, Any]) -> "Score":
+    def of(cls, side: ArmScore) -> "Score":
         return cls(side["status"], side["process_score"], side["outcome"])
+
+    def to_json(self) -> ArmScore:
+        return {"status": self.status, "process_score": self.process_score, "outcome": self.outcome}
 
     @property
     def word(self) -> str:
@@ -37,26 +51,27 @@ def breakage(run_status: str, cause: str | None = None) -> str | None:
     return how and (f"{how}: {cause}" if cause else f"{how}.")
 
 
-def outcome_from(required: Iterable[str | None]) -> bool | None:
-    """From the verdicts on the required criteria. A pass needs at least one that applies."""
-    verdicts = set(required) - {"not_applicable"}
-    return False if verdicts & {"not_met", "partial"} else True if verdicts == {"met"} else None
+def void_unearned_pass(side: _Side, required: Iterable[Verdict | None]) -> None:
+    """An arm has no pass unless a required criterion applies, whatever its judge said."""
+    if side["outcome"] and not set(required) - {"not_applicable"}:
+        side["outcome"] = None
+        if "outcome_reason" in side:
+            side["outcome_reason"] = "No required criterion applies."
 
 
-def earned(side: Mapping[str, Any], required: Iterable[str | None]) -> dict[str, Any]:
-    """An arm's result, with no pass unless a required criterion applies, whatever its judge said."""
-    if not side["outcome"] or set(required) - {"not_applicable"}:
-        return dict(side)
-    why = {"outcome_reason": "No required criterion applies."} if "outcome_reason" in side else {}
-    return {**side, "outcome": None, **why}
+def set_answer_score(result: AnswerResult, score: int | None) -> None:
+    """With no page evidence, an answer can fail and never pass."""
+    result["score"] = score
+    result["plausible"] = None if score is None else score > 0
+    result["outcome"] = False if score == 0 else None
 
 
-def answer_word(result: Mapping[str, Any]) -> str:
+def answer_word(result: AnswerResult | AnswerRow) -> str:
     """With no page evidence, an answer is at best plausible."""
-    return str(result["status"]) if result["score"] is None else "plausible" if result["score"] else "fail"
+    return result["status"] if result["score"] is None else "plausible" if result["score"] else "fail"
 
 
-def outcome_totals(scores: Sequence[Score]) -> dict[str, Any]:
+def outcome_totals(scores: Sequence[Score]) -> OutcomeTotals:
     counts = Counter(score.word for score in scores)
     shares = [score.process_score for score in scores if score.process_score is not None]
     return {

@@ -3,14 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from webwitness_verifier.evidence.arms import ARMS
-from webwitness_verifier.results.current import Result
-from webwitness_verifier.results.storage import Json
+from webwitness_verifier.evidence.arms import Arm
+from webwitness_verifier.results.current import Counted
+from webwitness_verifier.results.types import PassRate, PassRateGroup, by_arm
 
 _USUAL = ("site", "level")
 
 
-def pass_rates(rows: Sequence[Result]) -> Json:
+def pass_rates(rows: Sequence[Counted]) -> dict[str, list[PassRateGroup]]:
     """By field, a row for each value, after corrections. The value None is for the tasks without one."""
     tasks = len({row.task_id for row in rows})
     fields = [{**row.task_fields, "repeat": row.repeat} for row in rows]
@@ -29,18 +29,14 @@ def pass_rates(rows: Sequence[Result]) -> Json:
     return rates
 
 
-def _group(value: object, rows: list[Result]) -> Json:
-    group: Json = {"value": value, "runs": len(rows), "broken": sum(row.broken for row in rows)}
-    for arm in ARMS:
+def _group(value: str | float | None, rows: list[Counted]) -> PassRateGroup:
+    def rate(arm: Arm) -> PassRate:
         outcomes = Counter(row.corrected[arm].outcome for row in rows)
         decided = outcomes[True] + outcomes[False]
-        group[arm] = {
-            "pass": outcomes[True],
-            "fail": outcomes[False],
-            "no_verdict": outcomes[None],
-            "rate": outcomes[True] / decided if decided else None,
-        }
-    return group
+        share = outcomes[True] / decided if decided else None
+        return {"pass": outcomes[True], "fail": outcomes[False], "no_verdict": outcomes[None], "rate": share}
+
+    return {"value": value, "runs": len(rows), "broken": sum(row.broken for row in rows), **by_arm(rate)}
 
 
 def _order(value: object) -> tuple[bool, float, str]:

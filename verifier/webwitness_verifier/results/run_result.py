@@ -5,14 +5,26 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import cast
 
 from webwitness.errors import InputError
 from webwitness.files.disk import read_bytes, sha256
 from webwitness.runs.reading import Run, open_run, run_name
 from webwitness_verifier.evidence.arms import ARMS, Arm
-from webwitness_verifier.results.corrections import Correction, corrected_score, reviewed_criteria, standing
-from webwitness_verifier.results.outcomes import Score, breakage, earned
-from webwitness_verifier.results.storage import ANSWER_FILE, AUDIT_FILE, Json, read_sealed
+from webwitness_verifier.results.building import no_verdict
+from webwitness_verifier.results.corrections import corrected_run, corrected_score, reviewed, standing
+from webwitness_verifier.results.outcomes import Score, breakage, set_answer_score, void_unearned_pass
+from webwitness_verifier.results.storage import ANSWER_FILE, AUDIT_FILE, COMPARISON_FILE, read_sealed
+from webwitness_verifier.results.types import (
+    AnswerResult,
+    ArmResult,
+    AuditResult,
+    ComparedArm,
+    Comparison,
+    Correction,
+    ReviewedCriterion,
+    StandingCorrection,
+)
 from webwitness_verifier.rubrics.reading import Rubric, read_frozen_rubric
 
 
@@ -21,63 +33,67 @@ class MissingInputError(InputError):
 
 
 @dataclass(frozen=True)
-class TaskResult:
+class RunResult:
     folder: Path
-    comparison: Json
+    comparison: Comparison
     all_corrections: Sequence[Correction] = ()
 
     @property
     def task_id(self) -> str:
-        return str(self.comparison["task_id"])
+        return self.comparison["task_id"]
+
+    @property
+    def repeat(self) -> int:
+        return self.comparison.get("repeat", 1)
 
     @property
     def name(self) -> str:
         """The task's id as a folder's name, with `@2` and so on for a repeat."""
-        return run_name(self.task_id, self.comparison.get("repeat", 1))
+        return run_name(self.task_id, self.repeat)
 
     @property
     def broken(self) -> bool:
         """Such a run has no verdicts and no findings."""
         return bool(breakage(self.comparison["run_status"]))
 
-    @property
-    def rubric_path(self) -> Path:
-        return (self.folder / str(self.comparison["rubric"]["path"])).resolve()
-
     @cached_property
-    def audit(self) -> Json | None:
+    def audit(self) -> AuditResult | None:
         """None unless audit.json is whole and was made from this comparison."""
         try:
-            audit = read_sealed(self.folder / AUDIT_FILE)
+            audit = read_sealed(self.folder / AUDIT_FILE, AuditResult)
         except InputError:
             return None
         current = audit.get("comparison_sha256") == self.comparison["sha256"]
         return audit if current and not self.broken else None
 
     @cached_property
-    def corrections(self) -> list[Json]:
-        own = [correction for correction in self.all_corrections if correction.run_name == self.name]
+    def corrections(self) -> list[StandingCorrection]:
+        own = [correction for correction in self.all_corrections if corrected_run(correction) == self.name]
         return standing(own, self.comparison)
 
     @cached_property
-    def criteria(self) -> list[Json]:
-        return reviewed_criteria(self.comparison, self.audit, self.corrections)
+    def criteria(self) -> list[ReviewedCriterion]:
+        audited = {row["id"]: row for row in self.audit["criteria"]} if self.audit else {}
+        return [
+            reviewed(row, audited.get(row["id"]), self.corrections) for row in self.comparison["criteria"]
+        ]
 
     def score(self, arm: Arm) -> Score:
         return Score.of(self.comparison[arm])
 
     def corrected_score(self, arm: Arm) -> Score:
-        return corrected_score(self.criteria, self.comparison, arm)
+        return corrected_score(self.criteria, self.score(arm), arm)
 
-    def arm(self, arm: Arm) -> Json:
+    def arm(self, arm: Arm) -> ArmResult:
         """The content of screenshot.json or dom.json. Raises InputError."""
         path = self.folder / f"{arm}.json"
-        result = read_sealed(path)
+        result = read_sealed(path, ArmResult)
         if result["sha256"] != self.comparison[arm]["sha256"]:
             raise InputError(f"{path}: is not the result that comparison.json was made from; verify again")
         if self.broken:
             kept = ("format_version", "task_id", "arm", "usage", "inputs", "run", "rubric")
-            result = {name: result[name] for name in kept} | {"process_passed": None, "criteria": []}
+            result = cast(ArmResult, {name: result.get(name) for name in kept})
+            result["process_passed"], result["criteria"] = None, []
         return {**result, **self.comparison[arm]}
 
     def run(self) -> Run:
@@ -86,7 +102,7 @@ class TaskResult:
 
     def rubric(self) -> Rubric:
         """Raises InputError if the rubric is missing, or is not the one that was used."""
-        path = self.rubric_path
+        path = (self.folder / self.comparison["rubric"]["path"]).resolve()
         if not path.exists():
             raise MissingInputError(f"{path}: the rubric of task {self.task_id!r} is missing")
         rubric = read_frozen_rubric(path)
@@ -95,38 +111,35 @@ class TaskResult:
         return rubric
 
 
-def read_task(folder: Path, corrections: Sequence[Correction] = ()) -> TaskResult:
+def read_result(folder: Path, corrections: Sequence[Correction] = ()) -> RunResult:
     """Whatever is stored, a broken run has no verdict and nothing passes for free. Raises InputError."""
-    comparison = read_sealed(folder / "comparison.json")
+    comparison = read_sealed(folder / COMPARISON_FILE, Comparison)
     rows = comparison["criteria"]
     why = _breakage(folder, comparison)
     for arm in ARMS:
-        side = comparison[arm]
-        if why and side["status"] != "error":
-            unscored = {"status": "error", "reason": why, "process_score": None, "outcome": None}
-            side = {**unscored, "sha256": side["sha256"]}
+        if why and comparison[arm]["status"] != "error":
+            seal = comparison[arm]["sha256"]
+            comparison[arm] = ComparedArm(
+                status="error", reason=why, process_score=None, outcome=None, sha256=seal
+            )
             for row in rows:
-                row |= {"agree": None, arm: {"verdict": None, "points": None, "reason": why, "citations": []}}
-        comparison[arm] = earned(side, (row[arm]["verdict"] for row in rows if row["required"]))
-    return TaskResult(folder, comparison, corrections)
+                row["agree"], row[arm] = None, no_verdict(why)
+        void_unearned_pass(comparison[arm], (row[arm]["verdict"] for row in rows if row["required"]))
+    return RunResult(folder, comparison, corrections)
 
 
-def read_answer(folder: Path) -> Json:
+def read_answer(folder: Path) -> AnswerResult:
     """The same for answer_only.json."""
-    result = read_sealed(folder / ANSWER_FILE)
+    result = read_sealed(folder / ANSWER_FILE, AnswerResult)
     if result["status"] != "error" and (why := _breakage(folder, result)):
-        result |= {"status": "error", "reason": why, "score": None, "reasoning": None}
-    return result | answer_outcome(result["score"])
+        result.update({"status": "error", "reason": why, "score": None, "reasoning": None})
+    set_answer_score(result, result["score"])
+    return result
 
 
-def answer_outcome(score: int | None) -> Json:
-    """With no page evidence, an answer can fail and never pass."""
-    return {"plausible": None if score is None else score > 0, "outcome": False if score == 0 else None}
-
-
-def run_folder(folder: Path, result: Json) -> Path:
+def run_folder(folder: Path, result: Comparison | AnswerResult) -> Path:
     """Of the run that a result in `folder` judges. Raises InputError if it is missing or has changed."""
-    path = (folder / str(result["run"]["path"])).resolve()
+    path = (folder / result["run"]["path"]).resolve()
     if not (path / "run.json").exists():
         raise MissingInputError(f"{path}: the run of task {result['task_id']!r} is missing")
     if sha256(read_bytes(path / "run.json")) != result["run"]["sha256"]:
@@ -134,7 +147,7 @@ def run_folder(folder: Path, result: Json) -> Path:
     return path
 
 
-def run_of(folder: Path, result: Json) -> Run:
+def run_of(folder: Path, result: Comparison | AnswerResult) -> Run:
     return open_run(run_folder(folder, result))
 
 
@@ -146,7 +159,7 @@ def missing_inputs(errors: Sequence[str]) -> list[str]:
     return [f"{errors[0]}{others}; the stored verdicts and findings still count"]
 
 
-def _breakage(folder: Path, result: Json) -> str | None:
+def _breakage(folder: Path, result: Comparison | AnswerResult) -> str | None:
     if why := breakage(result["run_status"]):
         with suppress(InputError):
             return breakage(result["run_status"], run_of(folder, result).error)

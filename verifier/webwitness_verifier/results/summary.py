@@ -2,14 +2,23 @@
 
 from collections import Counter
 from dataclasses import asdict
+from typing import cast
 from urllib.parse import unquote
 
 from webwitness_verifier.evidence.arms import ARMS
 from webwitness_verifier.results import storage as results
-from webwitness_verifier.results.current import Current, Result
+from webwitness_verifier.results.current import Answer, Counted, Current, LeftOut
 from webwitness_verifier.results.outcomes import ANSWER_WORDS, outcome_totals
 from webwitness_verifier.results.pass_rates import pass_rates
-from webwitness_verifier.results.storage import Json
+from webwitness_verifier.results.types import (
+    AnswerRow,
+    AnswerSummary,
+    CorrectionTotals,
+    LeftOutRow,
+    Summary,
+    SummaryRow,
+    by_arm,
+)
 
 _ANSWER_FIELDS = (
     "task_id",
@@ -24,10 +33,10 @@ _ANSWER_FIELDS = (
 )
 
 
-def write_summaries(current: Current) -> tuple[Json, Json]:
+def write_summaries(current: Current) -> tuple[Summary, AnswerSummary]:
     """Return the arms' summary and the answers'. One that has nothing to say is removed."""
     both = summary_of(current), answer_summary_of(current)
-    for name, summary in zip((results.SUMMARY, results.ANSWER_SUMMARY), both, strict=True):
+    for name, summary in ((results.SUMMARY, both[0]), (results.ANSWER_SUMMARY, both[1])):
         if summary["tasks"] or summary["left_out"]:
             results.store(current.folder / name, summary)
         else:
@@ -35,46 +44,39 @@ def write_summaries(current: Current) -> tuple[Json, Json]:
     return both
 
 
-def summary_of(current: Current) -> Json:
+def summary_of(current: Current) -> Summary:
     """The totals, the pass rates and the rows are after corrections, and `automatic` is before them."""
     counted, standing = current.results, current.standing
-    corrections = {
+    corrections: CorrectionTotals = {
         "applied": sum(row["status"] == "applied" for row in standing),
         "stale": [row for row in standing if row["status"] == "stale"],
-        **({"error": current.corrections_error} if current.corrections_error else {}),
     }
-    by_arm: Json = {arm: outcome_totals([result.corrected[arm] for result in counted]) for arm in ARMS}
-    summary: Json = {
+    if current.corrections_error:
+        corrections["error"] = current.corrections_error
+    summary: Summary = {
         "format_version": results.FORMAT_VERSION,
         "judging": asdict(counted[0].judging) if counted else None,
         "totals": {
             "tasks": len(counted),
             "criteria": sum(result.criteria for result in counted if not result.broken),
             "disagreements": sum(len(result.disagreements) for result in counted),
-            **by_arm,
+            **by_arm(lambda arm: outcome_totals([result.corrected[arm] for result in counted])),
         },
-        "automatic": {arm: outcome_totals([result.judged[arm] for result in counted]) for arm in ARMS},
+        "automatic": by_arm(lambda arm: outcome_totals([result.judged[arm] for result in counted])),
         "corrections": corrections,
         "pass_rates": pass_rates(counted),
         "tasks": [_row(result) for result in counted],
-        "left_out": [
-            {
-                "task_id": row.name,
-                "reason": current.shorten(row.reason),
-                **({"refused": True} if row.refused else {}),
-            }
-            for row in current.left_out
-        ],
+        "left_out": [_left_out_row(current, row) for row in current.left_out],
     }
     if any(result.audited for result in counted):
         from webwitness_verifier.results.losses import audit_totals
 
-        totals = audit_totals(current.task(result.folder) for result in counted)
+        totals = audit_totals(current.result(result.folder) for result in counted)
         summary["audit"] = {**totals, "corrections": corrections}
     return summary
 
 
-def answer_summary_of(current: Current) -> Json:
+def answer_summary_of(current: Current) -> AnswerSummary:
     answers = current.answers
     counts = Counter(answer.word for answer in answers)
     return {
@@ -82,19 +84,18 @@ def answer_summary_of(current: Current) -> Json:
         "page_evidence": False,
         "judging": asdict(answers[0].judging) if answers else None,
         "totals": {"tasks": len(answers), **{word: counts[word] for word in ANSWER_WORDS}},
-        "tasks": [
-            {"name": unquote(answer.folder.name), **{name: answer.content[name] for name in _ANSWER_FIELDS}}
-            for answer in answers
-        ],
+        "tasks": [_answer_row(answer) for answer in answers],
         "left_out": [
             {"name": row.name, "reason": current.shorten(row.reason)} for row in current.answers_left_out
         ],
     }
 
 
-def _row(result: Result) -> Json:
-    changed = {arm: asdict(result.judged[arm]) for arm in ARMS if result.judged[arm] != result.corrected[arm]}
-    return {
+def _row(result: Counted) -> SummaryRow:
+    changed = {
+        arm: result.judged[arm].to_json() for arm in ARMS if result.judged[arm] != result.corrected[arm]
+    }
+    row: SummaryRow = {
         "task_id": result.task_id,
         "repeat": result.repeat,
         "task_fields": result.task_fields,
@@ -103,8 +104,21 @@ def _row(result: Result) -> Json:
         "run_status": result.run_status,
         "judge": result.judging.judge,
         "dom_scope": result.judging.dom_scope,
-        **{arm: asdict(result.corrected[arm]) for arm in ARMS},
-        **({"automatic": changed} if changed else {}),
+        **by_arm(lambda arm: result.corrected[arm].to_json()),
+        "automatic": changed,
         "criteria": result.criteria,
         "disagreements": result.disagreements,
     }
+    if not changed:
+        del row["automatic"]
+    return row
+
+
+def _answer_row(answer: Answer) -> AnswerRow:
+    fields = {name: answer.content.get(name) for name in _ANSWER_FIELDS}
+    return cast(AnswerRow, {"name": unquote(answer.folder.name), **fields})
+
+
+def _left_out_row(current: Current, left_out: LeftOut) -> LeftOutRow:
+    row: LeftOutRow = {"task_id": left_out.name, "reason": current.shorten(left_out.reason)}
+    return {**row, "refused": True} if left_out.refused else row

@@ -1,30 +1,38 @@
 """A folder of runs as a batch, and the model that its jobs share. Both kinds of judging use it."""
 
 import uuid
-from collections.abc import Callable, Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 from urllib.parse import unquote
 
 from webwitness.batches.jobs import Job, Outcome, Worker
 from webwitness.batches.runner import run_batch
 from webwitness.batches.settings import Batch
-from webwitness.batches.threads import run_blocking
+from webwitness.batches.threads import in_thread, run_blocking
 from webwitness.errors import InputError
 from webwitness.files.disk import json_sha256
 from webwitness.models import Model, Models, ModelSettings, Spec, Usage
 from webwitness.runs.reading import run_folders, run_identity, run_name
+from webwitness_verifier.checks.verdicts import Judgement
+from webwitness_verifier.judges.model.inquiry import together
+from webwitness_verifier.judges.model.sharing import SharingModel
+from webwitness_verifier.results.outcomes import UNFINISHED
 from webwitness_verifier.results.ownership import refuse_among_runs, refuse_foreign_tasks
 from webwitness_verifier.rubrics.reading import read_rubric, rubric_path
+from webwitness_verifier.verify.reuse import RunFiles
+
+_Files = TypeVar("_Files", bound=RunFiles[Any, Any])
 
 
 @dataclass(frozen=True)
-class JobReport:
+class _JobReport:
     """What became of one job."""
 
-    work: Any = None
+    work: Mapping[str, str] | None = None
     problem: str | None = None
     """The bad input for which it was refused."""
     spent: tuple[str, Usage] = ("", Usage())
@@ -38,8 +46,21 @@ class Spending:
     waiting: tuple[Path, ...] = ()
     """The `handoff:` requests that have no valid reply."""
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, object]:
         return {"spent": self.usage.to_json(), "waiting": [str(folder) for folder in self.waiting]}
+
+
+@dataclass(frozen=True)
+class Done:
+    """What became of a batch."""
+
+    work: dict[str, Mapping[str, str]]
+    """By run and part."""
+    judged: set[str]
+    """The names of those runs' folders."""
+    refused: dict[str, str]
+    """The bad input of each other run, by its folder's name."""
+    spending: Spending
 
 
 def plan_jobs(runs: Path, rubrics: Path | None, out: Path, batch: Batch) -> tuple[list[Job], list[str]]:
@@ -79,8 +100,8 @@ def model_identity(spec: str, settings: ModelSettings) -> dict[str, str]:
     return identity
 
 
-class JudgingWorker(Worker):
-    """Opens the model, if there is one, before the first job."""
+class JudgingWorker(Worker, Generic[_Files]):
+    """Judges and stores what is due of each run. Opens the model, if there is one, before the first job."""
 
     def __init__(self, spec: str | None, settings: ModelSettings) -> None:
         self.spec = spec
@@ -91,18 +112,58 @@ class JudgingWorker(Worker):
         self._reported = 0.0
         self.model: Model | None = None
 
+    @abstractmethod
+    def look_up(self, job: Job) -> _Files: ...
+
+    @abstractmethod
+    async def judge(self, files: _Files, part: Any, model: Model | None) -> Judgement:
+        """One of `files.due`. It stores nothing."""
+
+    async def judge_due(self, job: Job, files: _Files) -> None:
+        model = self.model and SharingModel(self.model)
+
+        async def judge_part(part: str) -> None:
+            files.add(part, await self.judge(files, part, model))
+
+        await together(*map(judge_part, files.due))
+
+    async def run(self, job: Job) -> Outcome:
+        try:
+            files = await in_thread(lambda: self.look_up(job))
+            files.begin()
+            await self.judge_due(job, files)
+        except InputError as error:
+            return self._outcome("refused", (), _JobReport(problem=str(error)))
+        return self._finish(job, files)
+
+    def fail(self, job: Job, reason: str) -> Outcome:
+        try:
+            files = self.look_up(job)
+            files.begin()
+            for part in files.due:
+                files.add(part, Judgement("error", reason=f"It was not judged: {reason}"))
+            return self._finish(job, files)
+        except (InputError, OSError):
+            return self._outcome("refused", (), _JobReport(problem=f"{job.name}: {reason}"))
+
     def run_all(
         self, jobs: Sequence[Job], out: Path, batch: Batch, progress: Callable[[str], object] | None
-    ) -> tuple[list[JobReport], Spending]:
+    ) -> Done:
         if not batch.ray_address:
             self._cache_in = out
         elif self.spec:
             run_blocking(self._check_for_cluster(self.spec))
         outcomes = run_blocking(run_batch(jobs, self, batch, progress or (lambda line: None)))
-        reports = [outcome.value or JobReport(problem=outcome.lines[0]) for outcome in outcomes]
+        reports = [outcome.value or _JobReport(problem=outcome.lines[0]) for outcome in outcomes]
         latest = dict(sorted((report.spent for report in reports), key=lambda spent: spent[1].calls))
         waiting = tuple(self._models.pending) if self._models else ()
-        return reports, Spending(sum(latest.values(), Usage()), waiting)
+        ended = list(zip(jobs, reports, strict=True))
+        return Done(
+            {job.name: report.work for job, report in ended if report.work},
+            {job.folder.name for job, report in ended if report.work},
+            {job.folder.name: report.problem for job, report in ended if report.problem},
+            Spending(sum(latest.values(), Usage()), waiting),
+        )
 
     async def open(self) -> None:
         self._stack = AsyncExitStack()
@@ -114,7 +175,17 @@ class JudgingWorker(Worker):
     async def close(self) -> None:
         await self._stack.aclose()
 
-    def outcome(self, status: str, lines: Sequence[str], report: JobReport) -> Outcome:
+    def _finish(self, job: Job, files: _Files) -> Outcome:
+        work = files.finish()
+        first, *others = words = list(work.values())
+        status = next((word for word in UNFINISHED if word in words), "judged" if files.due else "reused")
+        if others == [first]:
+            line = f"both arms {first}"
+        else:
+            line = "; ".join(f"{part} {word}" for part, word in work.items()) if others else first
+        return self._outcome(status, [f"{job.name}: {line}"], _JobReport(work))
+
+    def _outcome(self, status: str, lines: Sequence[str], report: _JobReport) -> Outcome:
         usage = self._models.usage if self._models else Usage()
         cost = None if usage.cost is None else usage.cost - self._reported
         self._reported = usage.cost or self._reported

@@ -2,9 +2,10 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import orjson
 
@@ -16,15 +17,16 @@ from webwitness.models import ModelSettings, Reply, Request, Spec, Usage, estima
 from webwitness_verifier.evidence.arms import Scope
 from webwitness_verifier.judges.model.settings import JudgeSettings
 from webwitness_verifier.judges.model.sharing import BOTH_ARMS, JudgeRequest
-from webwitness_verifier.results.changing import check_summaries
-from webwitness_verifier.results.storage import Json
+from webwitness_verifier.results.locking import check_summaries
 from webwitness_verifier.rubrics.reading import Criterion
 from webwitness_verifier.verify.answer_only import AnswerWorker
-from webwitness_verifier.verify.batch import plan_jobs
-from webwitness_verifier.verify.pipeline import judge_arm
+from webwitness_verifier.verify.batch import JudgingWorker, plan_jobs
+from webwitness_verifier.verify.reuse import ArmFiles
 from webwitness_verifier.verify.verifying import VerifyWorker, judge_for
 
 _REASON = " ".join(["word"] * 30)
+# Of each choice, the one that claims nothing and skips no stage.
+_NEUTRAL = ("valid", "context", "yes", "unknown", "undecided", "none", 0)
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Estimate:
     def usage(self) -> Usage:
         return sum(self.parts.values(), Usage())
 
-    def to_json(self) -> Json:
+    def to_json(self) -> dict[str, object]:
         parts = {payer: usage.to_json() for payer, usage in self.parts.items()}
         counts = {"due": self.due, "reused": self.reused}
         return {**counts, "usage": self.usage.to_json(), "parts": parts, "problems": self.problems}
@@ -64,7 +66,7 @@ def estimate_verification(
     jobs, problems = plan_jobs(Path(runs), None if rubrics is None else Path(rubrics), out, batch or Batch())
     check_summaries(out)
     parts: dict[str, Usage] = defaultdict(Usage)
-    worker = (
+    worker: JudgingWorker[Any] = (
         AnswerWorker(judge or "local", judge_settings, model_settings)
         if rubrics is None
         else VerifyWorker(judge_for(out, judge), dom_scope, judge_settings, model_settings)
@@ -81,22 +83,16 @@ def estimate_verification(
     return Estimate(sum(due), due.count(False), dict(sorted(parts.items(), reverse=True)), tuple(problems))
 
 
-async def _rehearse(
-    job: Job, worker: AnswerWorker | VerifyWorker, counted: dict[tuple[str, str], Usage]
-) -> bool:
+async def _rehearse(job: Job, worker: JudgingWorker[Any], counted: dict[tuple[str, str], Usage]) -> bool:
     """Whether the run has anything to judge."""
-    if isinstance(worker, AnswerWorker):
-        run, found = worker.look_up(job)
-        if not found.result:
-            await worker.verdict(run, _Placeholder(Spec.parse(str(worker.spec)), worker.settings, counted))
-        return not found.result
-    stored = worker.open_results(job)
-    for evidence in stored.due if worker.spec else ():
-        model = _Placeholder(Spec.parse(str(worker.spec)), worker.settings, counted, stored.rubric.criteria)
-        judgement = await judge_arm(stored.case, stored.rubric, evidence, worker.judge_with(model))
+    files = worker.look_up(job)
+    criteria = files.rubric.criteria if isinstance(files, ArmFiles) else ()
+    for part in files.due if worker.spec else ():
+        model = _Placeholder(Spec.parse(str(worker.spec)), worker.settings, counted, criteria)
+        judgement = await worker.judge(files, part, model)
         if judgement.status == "error":
             raise InputError(f"{job.name}: {judgement.reason}")
-    return bool(stored.due)
+    return bool(files.due)
 
 
 @dataclass(frozen=True)
@@ -111,42 +107,37 @@ class _Placeholder:
 
     async def ask(self, request: Request, check: object = None) -> Reply:
         assert isinstance(request, JudgeRequest) and request.schema
-        fields = self._fields(sorted(request.states))
-        value = {name: fields[name] for name in request.schema["properties"]}
+        value = _filled(request.schema, self._given(sorted(request.states)))
         text = orjson.dumps(value).decode()
         payer = request.payer
         key = request.sha256 if payer == BOTH_ARMS else str(len(self.counted))
         self.counted[payer, key] = estimate_usage(request, self.spec, self.settings, estimate_tokens(text))
         return Reply(text, value)
 
-    def _fields(self, shown: Sequence[int]) -> Json:
+    def _given(self, shown: Sequence[int]) -> dict[str, object]:
+        """What a reply's schema cannot tell: which rows its lists have."""
         ids = [criterion.id for criterion in self.criteria]
-        said = {"reason": _REASON, "findings": []}
         return {
-            "action_scores": [{"criterion": name, "reason": _REASON, "points": 0} for name in ids],
-            "task_validity": {"reason": _REASON, "verdict": "valid"},
+            **{field: [{"criterion": name} for name in ids] for field in ("action_scores", "scores")},
+            "conditions": [{"criterion": row.id} for row in self.criteria if row.condition],
             "ratings": [
                 {"state": state, "criterion": name, "rating": 5 + (state // 5 % len(ids) == number)}
                 for state in shown
                 for number, name in enumerate(ids)
             ],
-            "findings": [
-                {"state": state, "quote": "", "note": _REASON, "criteria": [name], "stance": "context"}
-                for state in shown[-2:]
-                for name in ids
-            ],
-            "search": [],
-            "conditions": [
-                {"criterion": row.id, **said, "holds": "yes"} for row in self.criteria if row.condition
-            ],
-            "reality_notes": [],
-            "scores": [
-                {"criterion": name, **said, "basis": "unknown", "answer_quote": "", "points": 0}
-                for name in ids
-            ],
-            "side_effects": [],
-            "outcome": {**said, "verdict": "undecided"},
-            "first_failure": {"reason": _REASON, "step": None, "group": "none"},
+            "findings": [{"state": state, "criteria": [name]} for state in shown[-2:] for name in ids],
             "reasoning": _REASON * 2,
-            "score": 0,
         }
+
+
+def _filled(schema: Mapping[str, Any], given: Any, name: str = "") -> Any:
+    """A value that fits `schema`, and keeps what is `given`."""
+    if "properties" in schema:
+        return {key: _filled(part, (given or {}).get(key), key) for key, part in schema["properties"].items()}
+    if "items" in schema:
+        return [_filled(schema["items"], row) for row in given or ()]
+    if given is not None or "null" in schema["type"]:
+        return given
+    if "enum" in schema:
+        return next(choice for choice in schema["enum"] if choice in _NEUTRAL)
+    return 0 if schema["type"] != "string" else "" if name.endswith("quote") else _REASON

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from functools import partial
 from inspect import iscoroutinefunction
-from typing import Any, get_args
+from typing import get_args
 
 from webwitness.batches.jobs import reason_for
 from webwitness.errors import InputError
@@ -11,10 +11,11 @@ from webwitness.files.disk import json_sha256
 from webwitness_verifier.checks.verdicts import Judgement, Verdict
 from webwitness_verifier.evidence.arms import Case, Evidence, read_evidence
 from webwitness_verifier.judges.protocol import Judge
+from webwitness_verifier.results.types import Inputs
 from webwitness_verifier.rubrics.reading import Rubric
 
 
-def arm_inputs(case: Case, rubric: Rubric, evidence: Evidence, judge: Judge) -> dict[str, Any]:
+def arm_inputs(case: Case, rubric: Rubric, evidence: Evidence, judge: Judge) -> Inputs:
     """Everything that an arm's verdicts depend on."""
     return {
         "rubric": rubric.sha256,

@@ -1,21 +1,23 @@
-"""One run's results: which arms are reused, which are due, and storing them."""
+"""The files that a judge writes for one run: which are reused, which are due, and storing them."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar, Generic, TypeVar, cast
 
 from webwitness.batches.threads import checkpoint
 from webwitness.errors import InputError
 from webwitness.files.disk import read_json
 from webwitness.runs.reading import Run
 from webwitness_verifier.checks.verdicts import Judgement
-from webwitness_verifier.evidence.arms import ARMS, Arm, Case, Evidence, Scope, open_evidence
+from webwitness_verifier.evidence.arms import ARMS, Arm, Case, Scope, open_evidence
 from webwitness_verifier.judges.protocol import Judge
-from webwitness_verifier.results import storage as results
-from webwitness_verifier.results.outcomes import UNFINISHED, breakage, earned
+from webwitness_verifier.results import storage
+from webwitness_verifier.results.building import answer_result, arm_result, comparison_of
+from webwitness_verifier.results.outcomes import UNFINISHED, breakage, set_answer_score, void_unearned_pass
 from webwitness_verifier.results.ownership import mark
-from webwitness_verifier.results.storage import Json
+from webwitness_verifier.results.types import AnswerResult, ArmResult, Inputs, JudgedFile
 from webwitness_verifier.rubrics.reading import read_frozen_rubric
 from webwitness_verifier.verify.pipeline import arm_inputs
 
@@ -26,10 +28,87 @@ _CHANGES = {
     "judge": "the judge, its settings or its version",
     "scope": "the scope",
 }
+_Part = TypeVar("_Part", bound=str)
+_File = TypeVar("_File", bound=JudgedFile)
 
 
-class RunResults:
-    """Making one reads and checks every input, and writes nothing."""
+class RunFiles(ABC, Generic[_Part, _File]):
+    """Each part, such as an arm, has a file of its name. Making this checks the inputs, and writes nothing."""
+
+    schema: ClassVar[str]
+    dependents: ClassVar[tuple[str, ...]] = ()
+    """The files that are made from the parts' files, and are set aside with them."""
+
+    def __init__(self, run: Run, folder: Path, inputs: Mapping[_Part, Inputs]) -> None:
+        self.run = run
+        self.due: list[_Part] = []
+        self._folder = folder
+        self._inputs = inputs
+        self._run_link = storage.locate_run(run, folder)
+        self._work: dict[_Part, str] = {}
+        self._results: dict[_Part, _File] = {}
+        self._replaced: list[str] = []
+        for name in (*self.dependents, *(self._path(part).name for part in inputs)):
+            storage.refuse_newer_file(folder / name)
+        for part in inputs:
+            self._look_up(part)
+
+    def begin(self) -> None:
+        """Before judging, so that a kill leaves no comparison of results that are gone."""
+        mark(self._folder)
+        if self._replaced:
+            _retire(self._folder, *self.dependents, *self._replaced)
+        for part, result in self._results.items():
+            self._store(part, result)
+
+    def add(self, part: _Part, judgement: Judgement) -> None:
+        self._store(part, self._build(part, judgement))
+
+    def finish(self) -> dict[_Part, str]:
+        """By part: `judged`, `reused`, `replaced: ` and why, `error` or `pending`."""
+        statuses = {part: self._results[part]["status"] for part in self._work}
+        return {
+            part: status if status in UNFINISHED else self._work[part] for part, status in statuses.items()
+        }
+
+    @abstractmethod
+    def _build(self, part: _Part, judgement: Judgement) -> _File: ...
+
+    @abstractmethod
+    def _settled(self, result: _File) -> _File:
+        """With today's links, and no pass that it has not earned."""
+
+    def _path(self, part: _Part) -> Path:
+        return self._folder / f"{part}.json"
+
+    def _store(self, part: _Part, result: _File) -> None:
+        checkpoint()
+        self._results[part] = storage.sealed(self._settled(result))
+        storage.store(self._path(part), self._results[part])
+
+    def _look_up(self, part: _Part) -> None:
+        """The current result if it still holds, or else an earlier one that holds again."""
+        path, inputs = self._path(part), self._inputs[part]
+        result: JudgedFile | None
+        if why := breakage(self.run.ending, self.run.error):
+            result = error = self._build(part, Judgement("error", reason=why))
+            in_place = storage.holds(path, storage.sealed(self._settled(error)))
+        else:
+            result, why = _reusable(path, self.schema, inputs)
+            in_place = result is not None
+            earlier = (_reusable(old, self.schema, inputs)[0] for old in storage.earlier(path))
+            result = result or next(filter(None, earlier), None)
+        self._work[part] = "reused" if result else f"replaced: {why}" if why else "judged"
+        self._replaced += [] if in_place else [path.name]
+        if result:
+            self._results[part] = cast(_File, result)
+        else:
+            self.due.append(part)
+
+
+class ArmFiles(RunFiles[Arm, ArmResult]):
+    schema = "arm"
+    dependents = (storage.COMPARISON_FILE, storage.AUDIT_FILE)
 
     def __init__(self, run: Run, rubric_file: Path, folder: Path, judge: Judge, dom_scope: Scope) -> None:
         self.rubric = rubric = read_frozen_rubric(rubric_file)
@@ -37,88 +116,42 @@ class RunResults:
             raise InputError(
                 f"{rubric_file}: task_id is {rubric.task_id!r}, but the run is of task {run.task.id!r}"
             )
-        for name in (*results.TASK_FILES, results.AUDIT_FILE):
-            results.refuse_newer_file(folder / name)
         self.case = Case.of(run)
-        self.due: list[Evidence] = []
-        self.work: dict[Arm, str] = {}
-        self.arms: dict[Arm, Json] = {}
-        self._run = run
-        self._folder = folder
-        self._inputs: dict[Arm, Json] = {}
-        self._replaced: list[str] = []
-        self._places = {
-            "run": results.locate_run(run, folder),
-            "rubric": results.locate(rubric_file, rubric.sha256, folder),
-        }
-        for arm in ARMS:
-            evidence = open_evidence(run, arm, dom_scope)
-            self._inputs[arm] = arm_inputs(self.case, rubric, evidence, judge)
-            path = folder / f"{arm}.json"
-            if why := breakage(run.ending, run.error):
-                result = results.arm_result(arm, rubric, self._inputs[arm], Judgement("error", reason=why))
-                found = Found(result, "error", results.holds(path, self._whole(result)))
-            else:
-                found = find_reusable(path, "arm", self._inputs[arm])
-            self.work[arm] = found.work
-            self._replaced += [] if found.in_place else [path.name]
-            if found.result:
-                self.arms[arm] = found.result
-            else:
-                self.due.append(evidence)
+        self.evidence = {arm: open_evidence(run, arm, dom_scope) for arm in ARMS}
+        self._rubric_link = storage.locate(rubric_file, rubric.sha256, folder)
+        inputs = {arm: arm_inputs(self.case, rubric, self.evidence[arm], judge) for arm in ARMS}
+        super().__init__(run, folder, inputs)
 
-    def begin(self) -> None:
-        """Before judging, so that a kill leaves no comparison of results that are gone."""
-        mark(self._folder)
-        if self._replaced:
-            retire(self._folder, "comparison.json", *self._replaced, results.AUDIT_FILE)
-        for arm, result in self.arms.items():
-            self._store(arm, result)
-
-    def add(self, arm: Arm, judgement: Judgement) -> None:
-        self._store(arm, results.arm_result(arm, self.rubric, self._inputs[arm], judgement))
-
-    def finish(self) -> None:
+    def finish(self) -> dict[Arm, str]:
         checkpoint()
-        path, comparison = (
-            self._folder / "comparison.json",
-            results.comparison_of(self._run, self.rubric, self.arms),
-        )
-        if not results.holds(path, comparison):
-            results.set_aside(self._folder, [results.AUDIT_FILE])
-            results.store(path, comparison)
+        path = self._folder / storage.COMPARISON_FILE
+        comparison = comparison_of(self.run, self.rubric, self._results)
+        if not storage.holds(path, comparison):
+            storage.set_aside(self._folder, [storage.AUDIT_FILE])
+            storage.store(path, comparison)
+        return super().finish()
 
-    def _store(self, arm: Arm, result: Json) -> None:
-        checkpoint()
-        self.arms[arm] = self._whole(result)
-        results.store(self._folder / f"{arm}.json", self.arms[arm])
+    def _build(self, part: Arm, judgement: Judgement) -> ArmResult:
+        return arm_result(part, self.rubric, self._inputs[part], judgement)
 
-    def _whole(self, result: Json) -> Json:
+    def _settled(self, result: ArmResult) -> ArmResult:
         required = {criterion.id for criterion in self.rubric.criteria if criterion.required}
-        verdicts = [row["verdict"] for row in result["criteria"] if row["id"] in required]
-        return results.sealed({**earned(result, verdicts), **self._places})
+        void_unearned_pass(result, (row["verdict"] for row in result["criteria"] if row["id"] in required))
+        return {**result, "run": self._run_link, "rubric": self._rubric_link}
 
 
-@dataclass(frozen=True)
-class Found:
-    result: Json | None
-    """None if it must be judged."""
-    work: str
-    """`reused`, `judged`, `error` or `replaced: …`."""
-    in_place: bool
-    """Whether the current file is that result. If not, it is to be set aside."""
+class AnswerFile(RunFiles[str, AnswerResult]):
+    schema = "answer_only"
+
+    def _build(self, part: str, judgement: Judgement) -> AnswerResult:
+        return answer_result(self.run, self._inputs[part], judgement)
+
+    def _settled(self, result: AnswerResult) -> AnswerResult:
+        set_answer_score(result, result["score"])
+        return {**result, "run_status": self.run.ending, "run": self._run_link}
 
 
-def find_reusable(path: Path, schema: str, inputs: Json) -> Found:
-    """The current result if it still holds, or else an earlier one that holds again."""
-    stored, why = _reusable(path, schema, inputs)
-    if stored:
-        return Found(stored, "reused", True)
-    stored = next(filter(None, (_reusable(old, schema, inputs)[0] for old in results.earlier(path))), None)
-    return Found(stored, "reused" if stored else f"replaced: {why}" if why else "judged", False)
-
-
-def retire(folder: Path, *names: str) -> None:
+def _retire(folder: Path, *names: str) -> None:
     """Set results aside. One that is `error` or `pending` holds no verdict, and is dropped."""
     for name in names:
         with suppress(InputError, LookupError, TypeError, AttributeError):
@@ -127,14 +160,14 @@ def retire(folder: Path, *names: str) -> None:
                 side.get("status") in UNFINISHED for side in (stored, *(stored.get(arm, {}) for arm in ARMS))
             ):
                 (folder / name).unlink()
-    results.set_aside(folder, names)
+    storage.set_aside(folder, names)
 
 
-def _reusable(path: Path, schema: str, inputs: Mapping[str, object]) -> tuple[Json | None, str | None]:
+def _reusable(path: Path, schema: str, inputs: Inputs) -> tuple[JudgedFile | None, str | None]:
     if not path.exists():
         return None, None
     try:
-        stored = results.read_result(path, schema)
+        stored = storage.read_sealed(path, JudgedFile, schema)
     except InputError:
         return None, "the stored result was edited or damaged"
     if stored["status"] == "pending":

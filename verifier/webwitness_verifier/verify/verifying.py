@@ -1,7 +1,7 @@
 """Verifying a folder of runs."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,31 +9,28 @@ from pathlib import Path
 from typing import cast
 from urllib.parse import unquote
 
-from webwitness.batches.jobs import Job, Outcome
+from webwitness.batches.jobs import Job
 from webwitness.batches.settings import Batch
-from webwitness.batches.threads import in_thread
 from webwitness.errors import InputError
 from webwitness.models import Model, ModelSettings, Spec
 from webwitness.runs.reading import open_run
 from webwitness_verifier.checks.verdicts import Judgement
-from webwitness_verifier.evidence.arms import ARMS, Arm, Evidence, Scope
+from webwitness_verifier.evidence.arms import ARMS, Arm, Scope
 from webwitness_verifier.evidence.ocr.ocr import keeping_ocr
-from webwitness_verifier.judges.model.inquiry import together
 from webwitness_verifier.judges.model.judge import ModelJudge
 from webwitness_verifier.judges.model.settings import JudgeSettings
-from webwitness_verifier.judges.model.sharing import SharingModel
 from webwitness_verifier.judges.protocol import Judge, open_judge
-from webwitness_verifier.results import storage as results
-from webwitness_verifier.results.changing import changing_results
-from webwitness_verifier.results.current import Current, Result, read_current
-from webwitness_verifier.results.outcomes import UNFINISHED
+from webwitness_verifier.results import storage
+from webwitness_verifier.results.current import Counted, Current, read_current
+from webwitness_verifier.results.locking import lock_results
 from webwitness_verifier.results.ownership import task_folders
-from webwitness_verifier.results.run_result import TaskResult
-from webwitness_verifier.results.storage import PREVIOUS, Json
+from webwitness_verifier.results.run_result import RunResult
+from webwitness_verifier.results.storage import PREVIOUS
 from webwitness_verifier.results.summary import write_summaries
-from webwitness_verifier.verify.batch import JobReport, JudgingWorker, Spending, model_identity, plan_jobs
+from webwitness_verifier.results.types import ArmResult, Comparison, Summary, SummaryRow
+from webwitness_verifier.verify.batch import JudgingWorker, Spending, model_identity, plan_jobs
 from webwitness_verifier.verify.pipeline import judge_arm
-from webwitness_verifier.verify.reuse import RunResults
+from webwitness_verifier.verify.reuse import ArmFiles
 
 
 @dataclass(frozen=True)
@@ -41,9 +38,9 @@ class Verification:
     """What one call of `verify_runs` did. A run goes by its task's id, with `@2` and so on for a repeat."""
 
     folder: Path
-    summary: Json
+    summary: Summary
     """The content of summary.json, which covers earlier results in the folder too."""
-    work: dict[str, dict[Arm, str]]
+    work: dict[str, Mapping[str, str]]
     """By run of this call and arm: `judged`, `reused`, `replaced: ` and why, `error` or `pending`."""
     problems: tuple[str, ...]
     """One line for each bad input."""
@@ -51,11 +48,11 @@ class Verification:
     current: Current
 
     @cached_property
-    def _results(self) -> dict[str, Result]:
+    def _results(self) -> dict[str, Counted]:
         return {unquote(result.folder.name): result for result in self.current.results}
 
     @property
-    def rows(self) -> dict[str, Json]:
+    def rows(self) -> dict[str, SummaryRow]:
         """The summary's rows for the runs of this call."""
         rows = zip(self._results, self.summary["tasks"], strict=True)
         return {name: row for name, row in rows if name in self.work}
@@ -65,16 +62,16 @@ class Verification:
         unfinished = any(result.unfinished for name, result in self._results.items() if name in self.work)
         return 2 if self.problems else int(unfinished)
 
-    def task(self, name: str) -> TaskResult:
-        return self.current.task(self._results[name].folder)
+    def result(self, name: str) -> RunResult:
+        return self.current.result(self._results[name].folder)
 
-    def comparison(self, name: str) -> Json:
+    def comparison(self, name: str) -> Comparison:
         """The content of a run's comparison.json."""
-        return self.task(name).comparison
+        return self.result(name).comparison
 
-    def arm(self, name: str, arm: Arm) -> Json:
+    def arm(self, name: str, arm: Arm) -> ArmResult:
         """The content of a run's screenshot.json or dom.json."""
-        return self.task(name).arm(arm)
+        return self.result(name).arm(arm)
 
 
 def verify_runs(
@@ -97,19 +94,15 @@ def verify_runs(
     out, batch = Path(out), batch or Batch()
     jobs, problems = plan_jobs(Path(runs), Path(rubrics), out, batch)
     worker = VerifyWorker(judge_for(out, judge), dom_scope, judge_settings, model_settings)
-    with changing_results(out, progress):
-        reports, spending = worker.run_all(jobs, out, batch, progress)
-        ended = list(zip(jobs, reports, strict=True))
-        refused = {job.folder.name: report.problem for job, report in ended if report.problem}
-        for folder in (out / name for name in refused):
+    with lock_results(out, progress):
+        done = worker.run_all(jobs, out, batch, progress)
+        for folder in (out / name for name in done.refused):
             if _withdraw(folder) and progress:
                 progress(f"{folder.name}: its earlier results were moved to {folder / PREVIOUS}")
-        verified = {job.folder.name for job, report in ended if report.work}
-        current = read_current(out, verified=verified, refused=refused)
+        current = read_current(out, verified=done.judged, refused=done.refused)
         summary, _ = write_summaries(current)
-    work = {job.name: report.work for job, report in ended if report.work}
-    faults = (*refused.values(), *problems, *filter(None, [current.corrections_error]))
-    return Verification(out, summary, work, faults, spending, current)
+    faults = (*done.refused.values(), *problems, *filter(None, [current.corrections_error]))
+    return Verification(out, summary, done.work, faults, done.spending, current)
 
 
 def judge_for(out: Path, judge: str | None) -> str:
@@ -117,9 +110,8 @@ def judge_for(out: Path, judge: str | None) -> str:
     for folder in task_folders(out) if judge is None else ():
         for path in (folder / f"{arm}.json" for arm in ARMS):
             try:
-                identity = results.read_sealed([*folder.glob(path.name), *results.earlier(path)][0])[
-                    "inputs"
-                ]["judge"]
+                latest = [*folder.glob(path.name), *storage.earlier(path)][0]
+                identity = storage.read_sealed(latest, ArmResult)["inputs"]["judge"]
             except (InputError, IndexError):
                 continue
             if (name := identity["name"]) != "local":
@@ -132,7 +124,7 @@ def judge_for(out: Path, judge: str | None) -> str:
     return "local" if judge is None else judge
 
 
-class VerifyWorker(JudgingWorker):
+class VerifyWorker(JudgingWorker[ArmFiles]):
     def __init__(
         self,
         judge: str | Judge,
@@ -155,60 +147,30 @@ class VerifyWorker(JudgingWorker):
             model_settings or ModelSettings(),
         )
 
-    def judge_with(self, model: Model | None) -> Judge:
+    def _judge_with(self, model: Model | None) -> Judge:
         """Without a model, a model judge can still say who it is."""
         identity = {} if self._given else model_identity(str(self.spec), self.settings)
         return self._given or ModelJudge(cast(Model, model), self._judge_settings, identity)
 
-    def open_results(self, job: Job) -> RunResults:
+    def look_up(self, job: Job) -> ArmFiles:
         run = open_run(job.inputs["run"])
         if job.data:
             raise InputError(job.data)
-        return RunResults(run, job.inputs["rubric"], job.folder, self.judge_with(None), self._dom_scope)
+        return ArmFiles(run, job.inputs["rubric"], job.folder, self._judge_with(None), self._dom_scope)
 
-    async def run(self, job: Job) -> Outcome:
-        judge = self.judge_with(self.model and SharingModel(self.model))
+    async def judge(self, files: ArmFiles, part: Arm, model: Model | None) -> Judgement:
+        started = time.monotonic()
+        judgement = await judge_arm(files.case, files.rubric, files.evidence[part], self._judge_with(model))
+        return replace(judgement, usage={"seconds": round(time.monotonic() - started, 3), **judgement.usage})
 
-        async def verify_arm(stored: RunResults, evidence: Evidence) -> None:
-            started = time.monotonic()
-            judgement = await judge_arm(stored.case, stored.rubric, evidence, judge)
-            usage = {"seconds": round(time.monotonic() - started, 3), **judgement.usage}
-            stored.add(evidence.arm, replace(judgement, usage=usage))
-
-        try:
-            stored = await in_thread(lambda: self.open_results(job))
-            stored.begin()
-            with keeping_ocr(job.folder):
-                await together(*(verify_arm(stored, evidence) for evidence in stored.due))
-        except InputError as error:
-            return self.outcome("refused", (), JobReport(problem=str(error)))
-        return self._finish(job, stored)
-
-    def fail(self, job: Job, reason: str) -> Outcome:
-        try:
-            stored = self.open_results(job)
-            stored.begin()
-            for evidence in stored.due:
-                stored.add(evidence.arm, Judgement("error", reason=f"It was not judged: {reason}"))
-            return self._finish(job, stored)
-        except (InputError, OSError):
-            return self.outcome("refused", (), JobReport(problem=f"{job.name}: {reason}"))
-
-    def _finish(self, job: Job, stored: RunResults) -> Outcome:
-        stored.finish()
-        statuses = {arm: stored.arms[arm]["status"] for arm in ARMS}
-        work = {arm: statuses[arm] if statuses[arm] in UNFINISHED else stored.work[arm] for arm in ARMS}
-        status = next(
-            (word for word in UNFINISHED if word in work.values()), "judged" if stored.due else "reused"
-        )
-        same = work["screenshot"] == work["dom"]
-        line = f"both arms {work['dom']}" if same else "; ".join(f"{arm} {work[arm]}" for arm in ARMS)
-        return self.outcome(status, [f"{job.name}: {line}"], JobReport(work))
+    async def judge_due(self, job: Job, files: ArmFiles) -> None:
+        with keeping_ocr(job.folder):
+            await super().judge_due(job, files)
 
 
 def _withdraw(folder: Path) -> bool:
-    with suppress(results.NewerFormatError):
-        for name in (*results.TASK_FILES, results.AUDIT_FILE):
-            results.refuse_newer_file(folder / name)
-        return results.set_aside(folder)
+    with suppress(storage.NewerFormatError):
+        for name in (*storage.TASK_FILES, storage.AUDIT_FILE):
+            storage.refuse_newer_file(folder / name)
+        return storage.set_aside(folder)
     return False

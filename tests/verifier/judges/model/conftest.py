@@ -7,9 +7,9 @@ from click.testing import CliRunner
 
 from tests.support.cases import tick_box, write_rubric, write_run
 from tests.support.model_server import model_server  # noqa: F401
+from tests.support.results import read_stored
 from tests.support.stand_in import fields, stand_in
 from webwitness.cli import main
-from webwitness_verifier.results.storage import read_result
 
 PAGE = """<title>Secret title</title><body style="font: 18px sans-serif">
 <label><input type="checkbox"> Nonstop</label>
@@ -55,7 +55,7 @@ class Bench:
         return json.loads(self.verify("--json", *options, **more).stdout)
 
     def arm(self, arm="dom", name="fare"):
-        return read_result(Path("results", name, f"{arm}.json"), "arm")
+        return read_stored(Path("results", name, f"{arm}.json"), "arm")
 
     def asked(self, name):
         return [seen for seen in self.server.requests if name in fields(seen)]

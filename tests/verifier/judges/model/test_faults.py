@@ -9,9 +9,9 @@ import pytest
 
 from tests.support.cases import write_run
 from tests.support.model_server import Fault
+from tests.support.results import read_stored
 from tests.support.stand_in import block, fields, stand_in
 from tests.verifier.judges.model.worked import finding, score
-from webwitness_verifier.results.storage import read_result
 
 JUDGES = ["openai:test-model", "anthropic:test-model"]
 FAULTS = {
@@ -188,7 +188,7 @@ def test_the_answer_only_judge_needs_no_rubric_and_sees_no_page(bench, judge):
     assert not any(
         seen.images or "Flight" in seen.text or block(seen, "rubric") for seen in bench.server.requests
     )
-    stored = [read_result(path, "answer_only") for path in sorted(Path("results").glob("*/answer_only.json"))]
+    stored = [read_stored(path, "answer_only") for path in sorted(Path("results").glob("*/answer_only.json"))]
     assert [(row["score"], row["page_evidence"]) for row in stored] == [(100, False), (0, False), (0, False)]
     summary = bench.summary("--answer-only", judge=judge, rubrics=())
     assert (summary["totals"]["plausible"], set(summary["work"].values())) == (1, {"reused"})
@@ -203,7 +203,7 @@ def test_an_answer_only_score_between_0_and_100_is_an_error(bench):
     assert bench.summary("--answer-only", "--dry-run", rubrics=())["usage"]["calls"] == 1
     bench.replies["score"] = 50
     assert bench.verify("--answer-only", rubrics=()).exit_code == 1
-    assert read_result(Path("results/fare/answer_only.json"), "answer_only")["score"] is None
+    assert read_stored(Path("results/fare/answer_only.json"), "answer_only")["score"] is None
 
 
 def test_a_run_without_an_instruction_is_refused_and_costs_nothing(bench):

@@ -6,16 +6,16 @@ from tests.support.cases import criterion
 from tests.verifier.judges.model.worked import condition, finding, outcome, score
 from webwitness_verifier.checks.verdicts import Citation, CriterionResult, Judgement
 from webwitness_verifier.evidence.arms import Case
-from webwitness_verifier.judges.model.findings import Finding, Findings
+from webwitness_verifier.judges.model.findings import Findings, ModelFinding
 from webwitness_verifier.judges.model.scoring import decide_outcome, median_vote, score_criterion
-from webwitness_verifier.results.storage import arm_result
+from webwitness_verifier.results.building import arm_result
 from webwitness_verifier.rubrics.reading import Rubric
 
 CASE = Case("Find it.", (), "The fare is **$412** today.", "finished", 2)
 HELD = {
-    "quoted": Finding(finding("$412", "c"), Citation(1, quote="$412", checked=True)),
-    "unquoted": Finding(finding("", "c"), Citation(1, "url", "url: x", checked=False)),
-    "picture": Finding(finding("", "c"), Citation(1, box=(0, 0, 9, 9), checked=False)),
+    "quoted": ModelFinding(finding("$412", "c"), Citation(1, quote="$412", checked=True)),
+    "unquoted": ModelFinding(finding("", "c"), Citation(1, "url", "url: x", checked=False)),
+    "picture": ModelFinding(finding("", "c"), Citation(1, box=(0, 0, 9, 9), checked=False)),
 }
 CLEAN = Findings(HELD, [], HELD["unquoted"].citation)
 DOUBTED = Findings(HELD, [{**finding("$1", "c"), "why": "it is not there"}], HELD["unquoted"].citation)

@@ -1,6 +1,7 @@
 """Showing an audit in the terminal."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 from rich.console import Console
 from rich.padding import Padding
@@ -12,10 +13,15 @@ from webwitness_verifier.audit.auditing import Audit
 from webwitness_verifier.commands.printing.look import ARM_NAMES, narrow_console, plain_table, print_caveats
 from webwitness_verifier.commands.printing.shortlist import NamedRow, shortlist
 from webwitness_verifier.evidence.arms import ARMS
+from webwitness_verifier.results.corrections import audit_of
 from webwitness_verifier.results.findings import FINDINGS, LOSSES, MEANINGS, MISTAKES
-from webwitness_verifier.results.storage import Json
+from webwitness_verifier.results.types import AuditFigures, Rate, ReviewedCriterion, ReviewedSide
 
 _FORMATS = {"screenshot": "Screenshot", "dom_page": "DOM, whole page", "dom_viewport": "DOM, viewport"}
+_RATES: dict[Literal["lost", "lost_without_url"], str] = {
+    "lost": "All causes",
+    "lost_without_url": "Without url",
+}
 _STYLES = {"lost": "red", "missed": "yellow", "undetermined": "magenta", "used": "green"}
 
 
@@ -34,20 +40,18 @@ def print_audit(audit: Audit, *, explain: bool = False) -> None:
     out.print(f"Results: {one_line(audit.folder)}", soft_wrap=True)
 
 
-def _loss_table(both: list[Json]) -> Table:
+def _loss_table(both: list[AuditFigures]) -> Table:
     table = plain_table("Evidence lost", *_FORMATS.values())
     for totals, suffix in zip(both, ("", ", corrected"), strict=False):
-        for key, title in (("lost", "All causes"), ("lost_without_url", "Without url")):
+        for key, title in _RATES.items():
             rates = [totals["loss"][name][key] for name in _FORMATS]
             table.add_row(title + suffix, *map(_rate, rates))
             if any(rate["interval"] for rate in rates):
                 table.add_row("  95% interval", *map(_interval, rates), style="dim")
     table.add_section()
     for cause in dict.fromkeys((*LOSSES["screenshot"], *LOSSES["dom"])):
-        counts = [
-            [totals["loss"][name]["causes"].get(cause, {}).get("count", 0) for totals in both]
-            for name in _FORMATS
-        ]
+        causes = [[totals["loss"][name]["causes"].get(cause) for totals in both] for name in _FORMATS]
+        counts = [[rate["count"] if rate else 0 for rate in each] for each in causes]
         if any(map(any, counts)):
             table.add_row(cause, *map(_count, counts))
     counts = [[totals["loss"][name]["undetermined"] for totals in both] for name in _FORMATS]
@@ -57,7 +61,7 @@ def _loss_table(both: list[Json]) -> Table:
     return table
 
 
-def _findings_table(both: list[Json]) -> Table:
+def _findings_table(both: list[AuditFigures]) -> Table:
     table = plain_table("Finding", *ARM_NAMES.values(), "")
     for finding in FINDINGS:
         counts = [[totals["findings"][arm][finding] for totals in both] for arm in ARMS]
@@ -70,13 +74,13 @@ def _findings_table(both: list[Json]) -> Table:
     return table
 
 
-def _rate(rate: Json) -> Text:
+def _rate(rate: Rate) -> Text:
     if not rate["of"]:
         return Text("not recorded", "dim")
     return Text(f"{rate['count']:>4,}  {rate['rate']:>6.1%}")
 
 
-def _interval(rate: Json) -> str:
+def _interval(rate: Rate) -> str:
     return f"{'–'.join(f'{100 * end:.1f}' for end in rate['interval']):>11}%" if rate["interval"] else ""
 
 
@@ -109,7 +113,7 @@ def _print_shortlist(out: Console, audit: Audit) -> None:
         out.print("--explain lists every criterion, and so does `webwitness report`.\n")
 
 
-def _print_criterion(out: Console, name: str, row: Json) -> None:
+def _print_criterion(out: Console, name: str, row: ReviewedCriterion) -> None:
     out.print(
         Text.assemble(one_line(name), "  ", (one_line(row["id"]), "cyan"), ": ", one_line(row["criterion"]))
     )
@@ -123,17 +127,17 @@ def _print_criterion(out: Console, name: str, row: Json) -> None:
 
 
 def _audited(audit: Audit) -> Iterator[NamedRow]:
-    for result in audit.current.results:
-        task = audit.current.task(result.folder)
-        yield from ((task.name, row) for row in task.criteria if task.audit)
+    for counted in audit.current.results:
+        result = audit.current.result(counted.folder)
+        yield from ((result.name, row) for row in result.criteria if result.audit)
 
 
-def _finding(side: Json) -> Text:
-    found = side["audit"]
+def _finding(side: ReviewedSide) -> Text:
+    found = audit_of(side)
     text = _word(found["finding"]) + Text(f": {found['cause']}" if found["cause"] else "")
     text.append(f". {one_line(found['reason'])}", "default")
     for row in side["corrections"]:
         if row["status"] == "applied":
-            now = ", ".join(str(row[key]) for key in ("verdict", "finding", "cause") if key in row)
+            now = ", ".join(str(row.get(key)) for key in ("verdict", "finding", "cause") if key in row)
             text.append(f"\nCorrected to {now} by {one_line(row['by'])}: {one_line(row['reason'])}", "cyan")
     return text

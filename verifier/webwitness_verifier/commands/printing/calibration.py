@@ -1,12 +1,14 @@
 """Showing a calibration in the terminal."""
 
+from typing import cast
+
 from rich.console import Console
 
 from webwitness.terminal import console, one_line
+from webwitness_verifier.calibration.types import Calibration, Figure, Level, Measured
 from webwitness_verifier.commands.printing.look import ARM_NAMES, plain_table
-from webwitness_verifier.results.storage import Json
 
-_ARMS = {**ARM_NAMES, "answer_only": "Answer only"}
+_ARMS = {**{str(arm): name for arm, name in ARM_NAMES.items()}, "answer_only": "Answer only"}
 _FIGURES = {
     "agreement": "Agreement",
     "abstained": "Abstained",
@@ -18,19 +20,18 @@ _FIGURES = {
     "pass_rate": "Passed by the judge",
     "reference_pass_rate": "Passed by the reference",
 }
+_LEVELS: dict[Level, str] = {"outcome": "Outcomes", "criteria": "Criteria"}
 _NAMED = 8
 
 
-def print_calibration(calibration: Json) -> None:
+def print_calibration(calibration: Calibration) -> None:
     out = console()
     reference = calibration["reference"]
     other = f"{', '.join(reference['judges'])} in" if "judges" in reference else "the labels in"
     _line(out, f"{', '.join(calibration['judges'])} against {other} {reference['path']}, with 95% intervals")
-    for key, suffix in (("arms", ""), ("corrected", ", corrected")):
-        for level, title in (("outcome", "Outcomes"), ("criteria", "Criteria")):
-            if arms := {
-                _ARMS[arm]: found[level] for arm, found in (calibration[key] or {}).items() if found[level]
-            }:
+    for levels, suffix in ((calibration["arms"], ""), (calibration["corrected"] or {}, ", corrected")):
+        for level, title in _LEVELS.items():
+            if arms := {_ARMS[arm]: measured for arm, found in levels.items() if (measured := found[level])}:
                 out.print()
                 _print_level(out, title + suffix, arms)
     if "answer_only" in calibration["arms"]:
@@ -45,14 +46,14 @@ def print_calibration(calibration: Json) -> None:
         _line(out, f"Note: {note}")
 
 
-def _print_level(out: Console, title: str, arms: dict[str, Json]) -> None:
+def _print_level(out: Console, title: str, arms: dict[str, Measured]) -> None:
     table = plain_table(title, *arms)
     totals = (
         f"{arm['compared']} of {arm['compared'] + sum(arm['left_out'].values())}" for arm in arms.values()
     )
     table.add_row("Compared", *totals)
     for name, label in _FIGURES.items() if any(arm["abstained"]["of"] for arm in arms.values()) else ():
-        table.add_row(label, *(_figure(arm[name]) for arm in arms.values()))
+        table.add_row(label, *(_figure(cast(Figure, arm.get(name))) for arm in arms.values()))
     out.print(table)
     for name, arm in arms.items():
         if arm["left_out"]:
@@ -64,8 +65,8 @@ def _print_level(out: Console, title: str, arms: dict[str, Json]) -> None:
                 _line(out, f"{name}, {label}: {_some(names)}")
 
 
-def _figure(figure: Json) -> str:
-    if figure["value"] is None:
+def _figure(figure: Figure) -> str:
+    if figure["value"] is None or figure["interval"] is None:
         return "undefined"
     low, high = figure["interval"]
     if "of" not in figure:

@@ -1,15 +1,18 @@
 """The look that the verifier's terminal output shares."""
 
+from collections.abc import Sequence
+
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from webwitness.runs.reading import run_name
 from webwitness.terminal import console, one_line
-from webwitness_verifier.results.storage import Json
+from webwitness_verifier.evidence.arms import Arm
+from webwitness_verifier.results.corrections import corrected_run
+from webwitness_verifier.results.types import Summary
 
-ARM_NAMES = {"screenshot": "Screenshot", "dom": "DOM"}
+ARM_NAMES: dict[Arm, str] = {"screenshot": "Screenshot", "dom": "DOM"}
 
 _WIDTH = 100
 _NAMED = 5
@@ -29,10 +32,10 @@ def plain_table(*headings: str) -> Table:
     return table
 
 
-def print_caveats(out: Console, summary: Json) -> None:
+def print_caveats(out: Console, summary: Summary) -> None:
     """What a summary's figures do not hold, and what corrections did to them."""
-    corrections, left_out = summary.get("corrections", {}), summary["left_out"]
-    if applied := corrections.get("applied"):
+    corrections = summary["corrections"]
+    if applied := corrections["applied"]:
         out.print(f"Corrections applied: {applied}. An arrow leads to the corrected count.")
         for arm, name in ARM_NAMES.items():
             before, after = summary["automatic"][arm], summary["totals"][arm]
@@ -41,12 +44,16 @@ def print_caveats(out: Console, summary: Json) -> None:
                     f"{name} outcomes: "
                     + ", ".join(f"{word} {before[word]} → {after[word]}" for word in words)
                 )
-    for row in corrections.get("stale", ()):
-        name = run_name(row["task_id"], row.get("repeat", 1))
+    for row in corrections["stale"]:
+        name = corrected_run(row)
         line = f"Stale correction, not applied: {name}, {row['criterion']}, {row['arm']}: {row['note']}."
         out.print(Text(one_line(line), "yellow"))
+    print_left_out(out, [(row["task_id"], row["reason"]) for row in summary["left_out"]])
+
+
+def print_left_out(out: Console, left_out: Sequence[tuple[str, str]]) -> None:
     if left_out:
         more = f" The summary has all {len(left_out):,} reasons." if left_out[_NAMED:] else ""
         out.print(Text(f"Tasks left out: {len(left_out):,}.{more}", "yellow"))
-    for row in left_out[:_NAMED]:
-        out.print(one_line(f"  {row.get('task_id') or row['name']}: {row['reason']}"), soft_wrap=True)
+    for name, reason in left_out[:_NAMED]:
+        out.print(one_line(f"  {name}: {reason}"), soft_wrap=True)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 
 from webwitness_verifier.evidence.arms import ARMS
-from webwitness_verifier.results.storage import Json
+from webwitness_verifier.results.corrections import audit_of
+from webwitness_verifier.results.types import ReviewedCriterion
 
-NamedRow = tuple[str, Json]
+NamedRow = tuple[str, ReviewedCriterion]
 """A run's name, and one of its criteria."""
 
 _LISTED = 5
@@ -29,7 +30,7 @@ def shortlist(rows: Iterable[NamedRow]) -> list[Section]:
     totals = dict.fromkeys((_LOST, _DISPUTED, _OPEN), 0)
     kinds: dict[str, dict[object, list[NamedRow]]] = {title: defaultdict(list) for title in totals}
     for name, row in rows:
-        found = tuple((row[arm]["audit"]["finding"], row[arm]["audit"]["cause"]) for arm in ARMS)
+        found = tuple((audit_of(row[arm])["finding"], audit_of(row[arm])["cause"]) for arm in ARMS)
         if title := _title(found, row["agree"]):
             totals[title] += 1
             if len(alike := kinds[title][found]) < _LISTED:

@@ -1,6 +1,7 @@
 """Showing a verification in the terminal."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 from rich.console import Console
 from rich.padding import Padding
@@ -8,10 +9,25 @@ from rich.table import Table
 from rich.text import Text
 
 from webwitness.terminal import console, one_line
-from webwitness_verifier.commands.printing.look import ARM_NAMES, narrow_console, plain_table, print_caveats
+from webwitness_verifier.commands.printing.look import (
+    ARM_NAMES,
+    narrow_console,
+    plain_table,
+    print_caveats,
+    print_left_out,
+)
 from webwitness_verifier.evidence.arms import ARMS, Arm
 from webwitness_verifier.results.outcomes import OUTCOMES, answer_word
-from webwitness_verifier.results.storage import Json
+from webwitness_verifier.results.types import (
+    ArmScore,
+    Comparison,
+    PassRate,
+    PassRateGroup,
+    ReviewedCriterion,
+    ReviewedSide,
+    StandingCorrection,
+    SummaryRow,
+)
 from webwitness_verifier.verify.answer_only import AnswerVerification
 from webwitness_verifier.verify.batch import Spending
 from webwitness_verifier.verify.estimate import Estimate
@@ -38,8 +54,8 @@ def print_verification(verification: Verification, *, explain: bool = False) -> 
         out.print(_overview(rows))
     explained = 0
     for name in rows:
-        task = verification.task(name)
-        comparison, criteria = task.comparison, task.criteria
+        result = verification.result(name)
+        comparison, criteria = result.comparison, result.criteria
         notable = [criterion for criterion in criteria if explain or _is_notable(criterion)]
         remarks = _remarks(verification, name, comparison, explain)
         if not notable and not remarks and all(comparison[arm]["status"] in _PLAIN for arm in ARMS):
@@ -68,7 +84,7 @@ def print_answers(done: AnswerVerification) -> None:
         out.print(
             f"\nOf {totals['tasks']} in this folder: {counts}. These verdicts rest on no page evidence."
         )
-    print_caveats(out, done.summary)
+    print_left_out(out, [(row["name"], row["reason"]) for row in done.summary["left_out"]])
     out.print(f"Results: {one_line(done.folder)}", soft_wrap=True)
     _print_spending(out, done.spending, [row["status"] for row in rows])
 
@@ -81,7 +97,7 @@ def print_estimate(estimate: Estimate) -> None:
         return
     priced = estimate.usage.cost is not None
     table = plain_table("", "Calls", "Tokens in", "Tokens out", *["Cost"] * priced)
-    names = {**ARM_NAMES, "both": "Both arms", "answer": "Answers", "": "Total"}
+    names = {"screenshot": "Screenshot", "dom": "DOM", "both": "Both arms", "answer": "Answers", "": "Total"}
     for payer, usage in {**estimate.parts, "": estimate.usage}.items():
         numbers = (f"{count:,}" for count in (usage.calls, usage.input_tokens, usage.output_tokens))
         table.add_row(names[payer], *numbers, *[f"${usage.cost or 0:,.2f}"] * priced)
@@ -109,7 +125,7 @@ def _print_spending(out: Console, spending: Spending, statuses: list[str]) -> No
         out.print("The budget is spent. Run this command again to go on: no reply is paid for twice.")
 
 
-def _overview(rows: dict[str, Json]) -> Table:
+def _overview(rows: dict[str, SummaryRow]) -> Table:
     table = plain_table("Task")
     for heading in (*ARM_NAMES.values(), "Criteria that differ"):
         table.add_column(heading, overflow="fold", min_width=10)
@@ -124,7 +140,7 @@ def _overview(rows: dict[str, Json]) -> Table:
     return table
 
 
-def _score(side: Json) -> Text:
+def _score(side: ArmScore) -> Text:
     if side["status"] != "scored":
         return _word(side["status"])
     score = "" if side["process_score"] is None else f"{side['process_score']:.0%}"
@@ -137,22 +153,22 @@ def _word(word: str) -> Text:
     return Text(word.replace("_", " "), _STYLES.get(word, "dim"))
 
 
-def _is_notable(criterion: Json) -> bool:
+def _is_notable(criterion: ReviewedCriterion) -> bool:
     return any(criterion[arm]["verdict"] not in ("met", None) or _corrections(criterion[arm]) for arm in ARMS)
 
 
-def _corrections(side: Json) -> list[Json]:
+def _corrections(side: ReviewedSide) -> list[StandingCorrection]:
     return [row for row in side["corrections"] if row["status"] == "applied" and "verdict" in row]
 
 
-def _verdict(side: Json) -> tuple[str, str]:
+def _verdict(side: ReviewedSide) -> tuple[str, str]:
     """The verdict that stands, and why."""
     for row in _corrections(side)[-1:]:
         return row["verdict"], f"Corrected by {row['by']}: {row['reason']}"
-    return side["verdict"], side["reason"]
+    return side["verdict"] or "", side["reason"] or ""
 
 
-def _remarks(verification: Verification, name: str, comparison: Json, explain: bool) -> Remarks:
+def _remarks(verification: Verification, name: str, comparison: Comparison, explain: bool) -> Remarks:
     """What a model judge says besides its verdicts."""
     remarks: Remarks = defaultdict(dict)
     for arm in (arm for arm in ARMS if "outcome_reason" in comparison[arm]):
@@ -169,11 +185,13 @@ def _remarks(verification: Verification, name: str, comparison: Json, explain: b
     return remarks
 
 
-def _print_reasons(out: Console, name: str, comparison: Json, criteria: list[Json], remarks: Remarks) -> None:
+def _print_reasons(
+    out: Console, name: str, comparison: Comparison, criteria: list[ReviewedCriterion], remarks: Remarks
+) -> None:
     out.print()
     out.print(Text(one_line(name), "bold"))
     if unscored := {
-        arm: (comparison[arm]["status"], comparison[arm]["reason"])
+        arm: (comparison[arm]["status"], comparison[arm]["reason"] or "")
         for arm in ARMS
         if comparison[arm]["status"] != "scored"
     }:
@@ -191,7 +209,7 @@ def _print_reasons(out: Console, name: str, comparison: Json, criteria: list[Jso
         out.print(_reasons(said))
 
 
-def _reasons(sides: dict[Arm, tuple[str, str]]) -> Padding:
+def _reasons(sides: Mapping[Arm, tuple[str, str]]) -> Padding:
     grid = Table.grid(padding=(0, 2))
     grid.add_column(width=len("Screenshot"), style="dim")
     grid.add_column(width=len("not applicable"))
@@ -202,7 +220,7 @@ def _reasons(sides: dict[Arm, tuple[str, str]]) -> Padding:
     return Padding(grid, (0, 0, 0, 4), expand=False)
 
 
-def _print_pass_rates(out: Console, rates: Json) -> None:
+def _print_pass_rates(out: Console, rates: Mapping[str, Sequence[PassRateGroup]]) -> None:
     table = plain_table("Pass rate by", "", *ARM_NAMES.values())
     for name, groups in rates.items():
         if len(groups) > _SHOWN_GROUPS:
@@ -220,7 +238,7 @@ def _print_pass_rates(out: Console, rates: Json) -> None:
         out.print(table)
 
 
-def _rate(side: Json, broken: int) -> str:
+def _rate(side: PassRate, broken: int) -> str:
     decided = [] if side["rate"] is None else [f"{side['rate']:>4.0%} of {side['pass'] + side['fail']}"]
     beside = {"without a verdict": side["no_verdict"] - broken, "in error": broken}
     return ", ".join(decided + [f"{count} {words}" for words, count in beside.items() if count])

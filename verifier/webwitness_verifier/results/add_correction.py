@@ -1,7 +1,6 @@
 """Adding a correction."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import UTC, datetime
 from difflib import get_close_matches
 from pathlib import Path
@@ -11,19 +10,19 @@ from webwitness.errors import InputError
 from webwitness.files.disk import write_json
 from webwitness.files.schema import load_schema, validate
 from webwitness_verifier.evidence.arms import Arm
-from webwitness_verifier.results.changing import changing_results
 from webwitness_verifier.results.corrections import (
     FILE,
     FORMAT_VERSION,
-    Correction,
+    correction_of,
     fault,
     inputs_of,
     read_corrections,
 )
 from webwitness_verifier.results.current import Current, open_results, read_current
-from webwitness_verifier.results.run_result import TaskResult
-from webwitness_verifier.results.storage import Json
+from webwitness_verifier.results.locking import lock_results
+from webwitness_verifier.results.run_result import RunResult
 from webwitness_verifier.results.summary import write_summaries
+from webwitness_verifier.results.types import Correction
 
 
 def add_correction(
@@ -39,13 +38,13 @@ def add_correction(
     verdict: str | None = None,
     points: float | None = None,
     progress: Callable[[str], object] | None = None,
-) -> Json:
+) -> Correction:
     """Overrule a finding or a verdict: add to corrections.json, and bring the totals up to date.
 
     `task` is a task's id, or `<id>@2` for a repeat. Returns the correction as it was stored.
     """
     stored = open_results(results)
-    result = _find_task(stored, task)
+    result = _find_result(stored, task)
     if result.broken:
         raise InputError(
             f"the run of task {task!r} broke off, so it has no verdict to correct; record it again"
@@ -53,14 +52,19 @@ def add_correction(
     rows = {row["id"]: row for row in result.comparison["criteria"]}
     if criterion not in rows:
         raise InputError(f"task {task!r} has no criterion {criterion!r} (it has {', '.join(rows)})")
-    repeat = result.comparison.get("repeat", 1)
-    correction = Correction(result.task_id, criterion, arm, by, reason, finding, cause, verdict, points)
+    given: dict[str, object] = {
+        "task_id": result.task_id,
+        "criterion": criterion,
+        "arm": arm,
+        "by": by,
+        "reason": reason,
+    }
+    given |= {"finding": finding, "cause": cause, "verdict": verdict, "points": points}
     schema = load_schema("webwitness_verifier", "corrections")
     validate(
-        correction.to_json(),
-        {**schema["properties"]["corrections"]["items"], "$defs": schema["$defs"]},
-        "the correction",
+        given, {**schema["properties"]["corrections"]["items"], "$defs": schema["$defs"]}, "the correction"
     )
+    correction = correction_of(given)
     if problem := fault(correction):
         raise InputError(problem)
     if points is not None and not 0 < points < rows[criterion]["max_points"]:
@@ -69,22 +73,20 @@ def add_correction(
         )
     if finding and result.audit is None:
         raise InputError(f"{result.folder}: has no current audit to correct; run `webwitness audit` first")
-    correction = replace(
-        correction,
-        repeat=repeat if repeat > 1 else None,
-        date=datetime.now(UTC).isoformat(timespec="seconds"),
-        inputs=inputs_of(result.comparison, rows[criterion], arm),
-    )
-    with changing_results(stored.folder, progress):
-        corrections = [one.to_json() for one in (*read_corrections(stored.folder), correction)]
+    if result.repeat > 1:
+        correction["repeat"] = result.repeat
+    correction["date"] = datetime.now(UTC).isoformat(timespec="seconds")
+    correction["inputs"] = inputs_of(result.comparison, rows[criterion], arm)
+    with lock_results(stored.folder, progress):
+        corrections = [*read_corrections(stored.folder), correction]
         write_json(
             (stored.folder / FILE).resolve(), {"format_version": FORMAT_VERSION, "corrections": corrections}
         )
         write_summaries(read_current(stored.folder))
-    return correction.to_json()
+    return correction
 
 
-def _find_task(stored: Current, name: str) -> TaskResult:
+def _find_result(stored: Current, name: str) -> RunResult:
     folders = [result.folder for result in stored.results]
     named = [folder for folder in folders if name in (folder.name, unquote(folder.name))]
     if not named:
@@ -95,4 +97,4 @@ def _find_task(stored: Current, name: str) -> TaskResult:
         close = get_close_matches(name, names, n=3)
         hint = f"; did you mean {' or '.join(close)}?" if close else ""
         raise InputError(f"{stored.folder}: holds no result of task {name!r}{hint}")
-    return stored.task(min(named, key=lambda folder: folder.name != name))
+    return stored.result(min(named, key=lambda folder: folder.name != name))

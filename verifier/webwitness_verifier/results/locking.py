@@ -1,4 +1,4 @@
-"""Changing a results folder, so that no summary or report outlasts the results that it counts."""
+"""Locking a results folder, so that no summary or report outlasts the results that it counts."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -25,7 +25,7 @@ def check_summaries(folder: Path) -> None:
 
 
 @contextmanager
-def changing_results(folder: Path, progress: Callable[[str], object] | None) -> Iterator[None]:
+def lock_results(folder: Path, progress: Callable[[str], object] | None) -> Iterator[None]:
     """Lock `folder`, and hide the summaries and the report. They come back only if nothing has changed.
 
     They are hidden first, since a process that is killed cannot clear up.
