@@ -33,7 +33,7 @@ _File = TypeVar("_File", bound=JudgedFile)
 
 
 class RunFiles(ABC, Generic[_Part, _File]):
-    """Each part, such as an arm, has a file of its name. Making this checks the inputs, and writes nothing."""
+    """Each part, such as an arm, has its own file. Making this checks the inputs, and writes nothing."""
 
     schema: ClassVar[str]
     dependents: ClassVar[tuple[str, ...]] = ()

@@ -4,16 +4,16 @@ from pathlib import Path
 
 import click
 
-from webwitness.terminal import one_line, print_error, print_json, print_progress
-
-_PATH = click.Path(path_type=Path)
+from webwitness.cli.options import PATH, json_option
+from webwitness.terminal import one_line, print_json, print_progress
+from webwitness_verifier.commands.ending import end
 
 
 @click.command(short_help="Write report.html and criteria.csv, or one file to send.")
-@click.argument("results", type=_PATH)
+@click.argument("results", type=PATH)
 @click.option(
     "--bundle",
-    type=_PATH,
+    type=PATH,
     metavar="FILE",
     help="Write one file that needs no other instead: NAME.html, or NAME.zip for many runs.",
 )
@@ -26,7 +26,7 @@ _PATH = click.Path(path_type=Path)
 )
 @click.option("--no-audit", is_flag=True, help="Do not audit results that lack an audit.")
 @click.option("--open", "launch", is_flag=True, help="Open the report in your browser.")
-@click.option("--json", "as_json", is_flag=True, help="Print what was written as JSON.")
+@json_option
 def report(
     results: Path, bundle: Path | None, tasks: tuple[str, ...], no_audit: bool, launch: bool, as_json: bool
 ) -> None:
@@ -52,11 +52,8 @@ def report(
         click.echo(f"Bundle: {one_line(done.path)} ({done.path.stat().st_size / 1e6:.1f} MB)")
     for line in done.left_out:
         print_progress(line)
-    for problem in done.problems:
-        print_error(problem)
     if launch and not webbrowser.open(done.path.resolve().as_uri()):
         print_progress("Found no browser to open it with.")
     if done.unfinished:
         print_progress(f"Tasks that are pending or ended in error: {done.unfinished}.")
-    if done.exit_code:
-        raise click.exceptions.Exit(done.exit_code)
+    end(done.problems, done.exit_code)

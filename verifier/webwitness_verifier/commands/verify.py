@@ -1,27 +1,25 @@
 """`webwitness verify`."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import click
 from click.core import ParameterSource
 
-from webwitness.cli.options import TopicCommand, batch_options, model_options
-from webwitness.terminal import print_error, print_json, print_progress
+from webwitness.cli.options import PATH, TopicCommand, batch_options, json_option, model_options
+from webwitness.terminal import print_json, print_progress
+from webwitness_verifier.commands.ending import end
 from webwitness_verifier.plugins import plugin_names
 
 if TYPE_CHECKING:
     from webwitness.batches.settings import Batch
     from webwitness.models import ModelSettings
 
-_PATH = click.Path(path_type=Path)
-
 
 @click.command(cls=TopicCommand, short_help="Judge stored runs twice: from screenshots and from DOM text.")
-@click.argument("runs", type=_PATH)
-@click.option("--rubrics", type=_PATH, metavar="RUBRICS", help="The folder of frozen rubrics.")
-@click.option("--out", type=_PATH, metavar="RESULTS", help="The folder for the results.")
+@click.argument("runs", type=PATH)
+@click.option("--rubrics", type=PATH, metavar="RUBRICS", help="The folder of frozen rubrics.")
+@click.option("--out", type=PATH, metavar="RESULTS", help="The folder for the results.")
 @click.option(
     "--judge",
     envvar="WEBWITNESS_JUDGE",
@@ -57,7 +55,7 @@ _PATH = click.Path(path_type=Path)
 )
 @click.option("--dry-run", is_flag=True, help="Check the inputs and estimate calls and tokens. Needs no key.")
 @click.option("--explain", is_flag=True, help="Give the reason for every verdict of every task.")
-@click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+@json_option
 @model_options()
 @batch_options
 def verify(
@@ -104,7 +102,7 @@ def verify(
     if dry_run or not out:
         estimate = verifier.estimate_verification(runs, rubrics, out=out, dom_scope=dom_scope, **settings)
         print_json(estimate.to_json()) if as_json else tables.print_estimate(estimate)
-        return _end(estimate.problems, 2 if estimate.problems else 0)
+        return end(estimate.problems, 2 if estimate.problems else 0)
     done = (
         verifier.verify_runs(runs, rubrics, out, dom_scope=dom_scope, progress=print_progress, **settings)
         if rubrics
@@ -116,11 +114,4 @@ def verify(
         tables.print_verification(done, explain=explain)
     else:
         tables.print_answers(done)
-    return _end(done.problems, done.exit_code)
-
-
-def _end(problems: Sequence[str], exit_code: int) -> None:
-    for problem in problems:
-        print_error(problem)
-    if exit_code:
-        raise click.exceptions.Exit(exit_code)
+    return end(done.problems, done.exit_code)

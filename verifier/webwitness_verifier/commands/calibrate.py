@@ -4,17 +4,17 @@ from pathlib import Path
 
 import click
 
-from webwitness.terminal import print_error, print_json
-
-_PATH = click.Path(path_type=Path)
+from webwitness.cli.options import PATH, json_option
+from webwitness.terminal import print_json
+from webwitness_verifier.commands.ending import end
 
 
 @click.command(short_help="Measure a judge against labels, against itself or against another judge.")
-@click.argument("results", type=_PATH)
-@click.option("--labels", type=_PATH, metavar="FILE", help="CSV, XLSX or JSON, with a task_id and a label.")
+@click.argument("results", type=PATH)
+@click.option("--labels", type=PATH, metavar="FILE", help="CSV, XLSX or JSON, with a task_id and a label.")
 @click.option("--column", metavar="NAME", help="Which column holds the labels, if the file has several.")
-@click.option("--against", type=_PATH, metavar="RESULTS", help="Other results of the same runs.")
-@click.option("--json", "as_json", is_flag=True, help="Print every figure and disagreement as JSON.")
+@click.option("--against", type=PATH, metavar="RESULTS", help="Other results of the same runs.")
+@json_option
 def calibrate(
     results: Path, labels: Path | None, column: str | None, against: Path | None, as_json: bool
 ) -> None:
@@ -31,7 +31,4 @@ def calibrate(
 
     done = verifier.calibrate(results, labels=labels, against=against, column=column)
     print_json(done) if as_json else print_calibration(done)
-    for problem in done["problems"]:
-        print_error(problem)
-    if done["problems"]:
-        raise click.exceptions.Exit(1)
+    end(done["problems"], 1 if done["problems"] else 0)

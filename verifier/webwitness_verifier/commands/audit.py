@@ -5,17 +5,18 @@ from typing import Literal
 
 import click
 
-from webwitness.terminal import one_line, print_error, print_json, print_progress
+from webwitness.cli.options import PATH, json_option
+from webwitness.terminal import one_line, print_json, print_progress
+from webwitness_verifier.commands.ending import end
 
-_PATH = click.Path(path_type=Path)
 _FINDINGS = ["used", "missed", "lost", "absent", "not_recorded", "undetermined"]
 _VERDICTS = ["met", "partial", "not_met", "unverifiable", "not_applicable"]
 
 
 @click.command(short_help="Say where evidence was lost, in which format, and why.")
-@click.argument("results", type=_PATH)
+@click.argument("results", type=PATH)
 @click.option("--explain", is_flag=True, help="Give the finding for every criterion of every task.")
-@click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+@json_option
 def audit(results: Path, explain: bool, as_json: bool) -> None:
     """\b
       webwitness audit results
@@ -33,14 +34,11 @@ def audit(results: Path, explain: bool, as_json: bool) -> None:
         print_audit(done, explain=explain)
     for warning in done.warnings:
         print_progress(f"Warning: {warning}")
-    for problem in done.problems:
-        print_error(problem)
-    if done.exit_code:
-        raise click.exceptions.Exit(done.exit_code)
+    end(done.problems, done.exit_code)
 
 
 @click.command(short_help="Overrule a finding or a verdict, with a name and a reason.")
-@click.argument("results", type=_PATH)
+@click.argument("results", type=PATH)
 @click.argument("task")
 @click.argument("criterion")
 @click.option("--arm", required=True, type=click.Choice(["screenshot", "dom"]), help="The arm to correct.")
@@ -52,7 +50,7 @@ def audit(results: Path, explain: bool, as_json: bool) -> None:
     "--by", required=True, metavar="NAME", envvar="WEBWITNESS_REVIEWER", show_envvar=True, help="Who says so."
 )
 @click.option("--reason", required=True, help="Why.")
-@click.option("--json", "as_json", is_flag=True, help="Print the correction as JSON.")
+@json_option
 def correct(
     results: Path,
     task: str,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from webwitness.cli.options import model_options
+from webwitness.cli.options import PATH, json_option, model_options, split_option
 from webwitness.terminal import one_line, print_error, print_json, print_progress
 
 if TYPE_CHECKING:
@@ -16,9 +16,7 @@ if TYPE_CHECKING:
     from webwitness_verifier.rubrics.importing import NewRubric
 
 _WAITS_SHOWN = 5
-_PATH = click.Path(path_type=Path)
-_OUT = click.option("--out", type=_PATH, required=True, metavar="RUBRICS", help="The folder for the rubrics.")
-_JSON = click.option("--json", "as_json", is_flag=True, help="Print what was done as JSON.")
+_OUT = click.option("--out", type=PATH, required=True, metavar="RUBRICS", help="The folder for the rubrics.")
 
 
 @click.group(short_help="Draft, import, check and freeze rubrics.")
@@ -42,10 +40,10 @@ def rubric() -> None:
     help="anthropic:MODEL, openai:MODEL or handoff:DIR.",
 )
 @click.option("--url", metavar="URL", help="The start URL of the tasks that name none.")
-@click.option("--split", metavar="NAME", help="The split of an hf: dataset.")
+@split_option
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Only the first N tasks.")
-@click.option("--task-ids-file", type=_PATH, metavar="FILE", help="Only the tasks whose ids this file lists.")
-@_JSON
+@click.option("--task-ids-file", type=PATH, metavar="FILE", help="Only the tasks whose ids this file lists.")
+@json_option
 @model_options()
 def draft(
     tasks: str,
@@ -81,9 +79,9 @@ def draft(
 
 
 @rubric.command("import", short_help="Convert rubrics of the Universal Verifier, w8 or WebTailBench.")
-@click.argument("path", type=_PATH)
+@click.argument("path", type=PATH)
 @_OUT
-@_JSON
+@json_option
 def import_(path: Path, out: Path, as_json: bool) -> None:
     """\b
       webwitness rubric import WebTailBench-v1-rubrics.tsv --out rubrics
@@ -130,8 +128,8 @@ def _conclude(done: Sequence["NewRubric"], out: Path, as_json: bool, **more: obj
 
 
 @rubric.command(short_help="Check rubrics, and write each one's hash into it.")
-@click.argument("rubrics", type=_PATH)
-@_JSON
+@click.argument("rubrics", type=PATH)
+@json_option
 def freeze(rubrics: Path, as_json: bool) -> None:
     """\b
       webwitness rubric freeze rubrics

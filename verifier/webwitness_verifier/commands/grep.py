@@ -6,14 +6,16 @@ from typing import Literal
 
 import click
 
-from webwitness.terminal import one_line, print_error, print_json, print_progress
+from webwitness.cli.options import PATH, json_option
+from webwitness.terminal import one_line, print_json, print_progress
+from webwitness_verifier.commands.ending import end
 
 _PLACES = {"visible": "on screen", "dimmed": "on screen", "url": "address", None: "unknown"}
 
 
 @click.command(short_help="Find a pattern in stored runs, and say whether it was on screen.")
 @click.argument("pattern")
-@click.argument("runs", type=click.Path(path_type=Path))
+@click.argument("runs", type=PATH)
 @click.option("-F", "--fixed-strings", "literal", is_flag=True, help="Take PATTERN as text only.")
 @click.option(
     "--ocr",
@@ -22,7 +24,7 @@ _PLACES = {"visible": "on screen", "dimmed": "on screen", "url": "address", None
     show_default=True,
     help="When to read screenshots. `auto`: those that show a picture, or have no layout.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print the matches as JSON.")
+@json_option
 def grep(
     pattern: str, runs: Path, literal: bool, ocr: Literal["auto", "always", "never"], as_json: bool
 ) -> None:
@@ -55,7 +57,4 @@ def grep(
             click.echo("  ".join(columns))
         if not count:
             print_progress("No state has that pattern.")
-    for problem in problems:
-        print_error(problem)
-    if problems:
-        raise click.exceptions.Exit(2)
+    end(problems, 2 if problems else 0)
