@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from webwitness.cli.options import json_option
 from webwitness.terminal import one_line, print_json, print_progress
 from webwitness_verifier.formats.exporters import FORMATS
 from webwitness_verifier.plugins import plugin_names
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from webwitness_verifier.formats.conversions import Conversion
 
 _PATH = click.Path(path_type=Path, readable=False)
-_json = click.option("--json", "as_json", is_flag=True, help="Print a summary for scripts.")
 
 
 @click.command(
@@ -25,7 +25,7 @@ _json = click.option("--json", "as_json", is_flag=True, help="Print a summary fo
 @click.argument("paths", nargs=-1, required=True, type=_PATH, metavar="PATH...")
 @click.option("--out", required=True, type=_PATH, metavar="RUNS", help="The folder for the runs.")
 @click.option("--tasks", metavar="TASKS", help="A task list that supplies, by id, what the runs lack.")
-@_json
+@json_option
 def import_(paths: tuple[Path, ...], out: Path, tasks: str | None, as_json: bool) -> None:
     """\b
       webwitness import old-results --out runs
@@ -44,7 +44,7 @@ def import_(paths: tuple[Path, ...], out: Path, tasks: str | None, as_json: bool
 @click.argument("runs", type=_PATH)
 @click.option("--format", "name", required=True, type=click.Choice(FORMATS), help="The format to write.")
 @click.option("--out", required=True, type=_PATH, metavar="DIR", help="The folder to write to.")
-@_json
+@json_option
 def export(runs: Path, name: str, out: Path, as_json: bool) -> None:
     """\b
       webwitness export runs --format online-mind2web-v2 --out submission
