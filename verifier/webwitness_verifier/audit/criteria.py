@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 from webwitness.runs.reading import Run
 from webwitness_verifier.audit.holdings import Format, Holding, combined, holding
@@ -13,7 +14,19 @@ from webwitness_verifier.checks.check import Check
 from webwitness_verifier.checks.masks import may_hide
 from webwitness_verifier.checks.sightings import excerpt
 from webwitness_verifier.evidence.arms import ARMS, Arm, Scope
-from webwitness_verifier.results.storage import Json, was_shown
+from webwitness_verifier.results.findings import Cause
+from webwitness_verifier.results.storage import was_shown
+from webwitness_verifier.results.types import (
+    ArmResult,
+    AuditRow,
+    AuditSide,
+    Basis,
+    Cited,
+    Found,
+    JudgedCheck,
+    JudgedCriterion,
+    by_arm,
+)
 from webwitness_verifier.rubrics.reading import Criterion, Rubric
 
 _FORMATS: tuple[Format, ...] = ("screenshot", "page", "viewport")
@@ -24,13 +37,14 @@ _CITED = ("state", "source", "quote", "line", "box")
 class RunAudit:
     run: Run
     rubric: Rubric
-    arms: Mapping[Arm, Json]
+    arms: Mapping[Arm, ArmResult]
     scope: Scope
 
-    def criteria(self) -> list[Json]:
+    def criteria(self) -> list[AuditRow]:
         return [self._criterion(criterion) for criterion in self.rubric.criteria]
 
-    def _criterion(self, criterion: Criterion) -> Json:
+    def _criterion(self, criterion: Criterion) -> AuditRow:
+        basis: Basis
         if criterion.evidence:
             held = {name: self._from_checks(criterion, name) for name in _FORMATS}
             basis = "checks"
@@ -39,19 +53,14 @@ class RunAudit:
             basis = "quotes" if any(self._quotes(criterion, arm) for arm in ARMS) else "none"
         for name in _FORMATS:
             if (result := self.arms[_arm(name)])["status"] == "no_evidence":
-                held[name] = Holding("not_recorded", None, result["reason"])
-        sides = {
-            "screenshot": self._finding(criterion, "screenshot", held["screenshot"]),
-            "dom": self._finding(criterion, "dom", held[self.scope]),
-        }
-        return {
-            "id": criterion.id,
-            "basis": basis,
-            **{arm: {**vars(side), "citations": _distinct(side.citations)} for arm, side in sides.items()},
-            "dom_scopes": {
-                name: {"finding": held[name].finding, "cause": held[name].cause} for name in _FORMATS[1:]
-            },
-        }
+                held[name] = Holding("not_recorded", None, result["reason"] or "")
+
+        def side(arm: Arm) -> AuditSide:
+            found = self._finding(criterion, arm, held["screenshot" if arm == "screenshot" else self.scope])
+            return {**_found(found), "reason": found.reason, "citations": _distinct(found.citations)}
+
+        scopes: dict[Scope, Found] = {"page": _found(held["page"]), "viewport": _found(held["viewport"])}
+        return {"id": criterion.id, "basis": basis, **by_arm(side), "dom_scopes": scopes}
 
     @cached_property
     def _traces(self) -> dict[Check, Trace]:
@@ -77,10 +86,10 @@ class RunAudit:
             return [*criterion.condition_evidence, *criterion.evidence]
         return [check for arm in ARMS for check in self._quoted(criterion, arm)]
 
-    def _judged(self, criterion: Criterion, arm: Arm) -> Json | None:
+    def _judged(self, criterion: Criterion, arm: Arm) -> JudgedCriterion | None:
         return next((row for row in self.arms[arm]["criteria"] if row["id"] == criterion.id), None)
 
-    def _quotes(self, criterion: Criterion, arm: Arm) -> list[Json]:
+    def _quotes(self, criterion: Criterion, arm: Arm) -> list[Cited]:
         return checked_quotes(row) if (row := self._judged(criterion, arm)) else []
 
     def _quoted(self, criterion: Criterion, arm: Arm) -> list[Check]:
@@ -121,7 +130,12 @@ class RunAudit:
     def _from_answer(self, check: Check | None) -> Holding:
         answer = self.run.final_answer or ""
         quote = excerpt(answer, (check and check.phrase().find(answer)) or (0, 0))
-        citation = {"state": len(self.run.states) - 1, "source": "answer", "quote": quote, "origin": "run"}
+        citation: Cited = {
+            "state": len(self.run.states) - 1,
+            "source": "answer",
+            "quote": quote,
+            "origin": "run",
+        }
         return Holding("held", None, "It needs no page evidence.", (citation,) if quote else ())
 
     def _from_quotes(self, criterion: Criterion, name: Format) -> Holding:
@@ -145,7 +159,7 @@ class RunAudit:
         traced = [one for one in held if one.finding != "absent"]
         judged_here = name in ("screenshot", self.scope, "page")
         if facts is not others and judged_here and not (traced and combined(traced).finding == "held"):
-            cited = tuple({key: row[key] for key in _CITED if key in row} for row in own)
+            cited = tuple(map(_place, own))
             return Holding("held", None, "The judge quoted it, and code checked the quote.", cited)
         if not traced:
             return Holding("undetermined", None, "The judges' quotes cannot be found in the stored page.")
@@ -159,9 +173,7 @@ class RunAudit:
         judged = self._judged(criterion, arm)
         if held.finding == "absent" and judged:
             # What the judge saw in the fact's place helps a reviewer.
-            cited = tuple(
-                {key: row[key] for key in _CITED if row.get(key) is not None} for row in judged["citations"]
-            )
+            cited = tuple(map(_place, judged["citations"]))
             yet = " The verdict is met all the same." if judged["verdict"] == "met" else ""
             return replace(held, reason=held.reason + yet, citations=cited)
         if held.finding != "held":
@@ -187,7 +199,7 @@ class RunAudit:
             return replace(held, finding="used")
         return self._missed(criterion, arm, held, wrong, judged)
 
-    def _follows(self, check: Check, result: Json, arm: Arm) -> bool:
+    def _follows(self, check: Check, result: JudgedCheck, arm: Arm) -> bool:
         if (
             result["found"] is None
             and arm == "dom"
@@ -198,7 +210,9 @@ class RunAudit:
             return any(StoredState(self.run, row["state"]).has_gaps for row in result["citations"])
         return result["found"] is self._is_there(check)
 
-    def _quoted_finding(self, criterion: Criterion, arm: Arm, held: Holding, judged: Json) -> Holding:
+    def _quoted_finding(
+        self, criterion: Criterion, arm: Arm, held: Holding, judged: JudgedCriterion
+    ) -> Holding:
         own, others = self._quotes(criterion, arm), self._quoted(criterion, _other(arm))
         if judged["verdict"] != "unverifiable" and (self._agree(criterion) or (own and not others)):
             return replace(held, finding="used")
@@ -209,9 +223,10 @@ class RunAudit:
         return replace(held, finding="undetermined", reason=why)
 
     def _missed(
-        self, criterion: Criterion, arm: Arm, held: Holding, wrong: Sequence[Check], judged: Json
+        self, criterion: Criterion, arm: Arm, held: Holding, wrong: Sequence[Check], judged: JudgedCriterion
     ) -> Holding:
         traces = [self._traces[check] for check in wrong if check.rules.source != "case"]
+        cause: Cause
         if any(trace.existed and not self._was_shown(criterion, arm, trace) for trace in traces):
             cause, why = "not_selected", "The judge was not shown that part."
         elif arm == "screenshot" and judged["checks"] and any(map(self._is_unreadable, traces)):
@@ -242,7 +257,7 @@ class RunAudit:
         return not all(pixels.reads_at(row["quote"], row["box"]) for row in citations)
 
 
-def _check_results(criterion: Criterion, judged: Json | None) -> dict[Check, Json]:
+def _check_results(criterion: Criterion, judged: JudgedCriterion | None) -> dict[Check, JudgedCheck]:
     """By position, since a stored check has the defaults of the release that judged it."""
     if judged is None:
         return {}
@@ -260,5 +275,14 @@ def _other(arm: Arm) -> Arm:
     return "dom" if arm == "screenshot" else "screenshot"
 
 
-def _distinct(citations: Sequence[Json]) -> list[Json]:
+def _found(held: Holding) -> Found:
+    return {"finding": held.finding, "cause": held.cause}
+
+
+def _place(citation: Cited) -> Cited:
+    """Without what a judge said of it."""
+    return cast(Cited, {key: citation.get(key) for key in _CITED if key in citation})
+
+
+def _distinct(citations: Sequence[Cited]) -> list[Cited]:
     return [row for index, row in enumerate(citations) if row not in citations[:index]]

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, cast
 
 from webwitness_verifier.audit.reference.layout import IN_SIGHT
 from webwitness_verifier.audit.traces import Citations, Trace
 from webwitness_verifier.checks.check import Check
 from webwitness_verifier.checks.sightings import quoted
-from webwitness_verifier.results.storage import Json
+from webwitness_verifier.results.findings import Cause, Finding
+from webwitness_verifier.results.types import Cited
 
 Format = Literal["screenshot", "page", "viewport"]
 
@@ -30,8 +31,8 @@ _DOM_LOSSES = {
 
 @dataclass(frozen=True)
 class Holding:
-    finding: str
-    cause: str | None
+    finding: Finding | Literal["held"]
+    cause: Cause | None
     reason: str
     citations: Citations = ()
 
@@ -80,7 +81,7 @@ def _screenshot(trace: Trace) -> Holding:
     )
     how = "is only in the page's title" if first["source"] == "title" else _UNSEEN[unseen.sight]
     reason = f"{subject} {how} in state {unseen.state}{_distance(part)}."
-    return Holding("lost", unseen.sight, reason, _with_lines(trace, unseen.citations))
+    return Holding("lost", cast(Cause, unseen.sight), reason, _with_lines(trace, unseen.citations))
 
 
 def _dom(trace: Trace, scope: Format) -> Holding:
@@ -92,7 +93,7 @@ def _dom(trace: Trace, scope: Format) -> Holding:
             return Holding("held", None, f"{name} is in observation {state}.", trace.in_dom[state])
         if trace.in_viewport:
             return Holding("held", None, f"{name} is in observation {max(trace.in_viewport)}.")
-        cause = "clipped" if trace.best and trace.best.sight == "clipped" else "off_screen"
+        cause: Cause = "clipped" if trace.best and trace.best.sight == "clipped" else "off_screen"
         state, citations = next(iter(trace.in_dom.items()))
         return Holding(
             "lost", cause, f"{name} is in observation {state}, but not in its viewport.", citations
@@ -127,7 +128,7 @@ def _with_lines(trace: Trace, citations: Citations) -> Citations:
     return ({**citations[0], "line": lines[0]["line"]}, *citations[1:])
 
 
-def _distance(citation: Json) -> str:
+def _distance(citation: Cited) -> str:
     if citation.get("sight") != "off_screen" or not (place := citation.get("place")):
         return ""
     (x, y, width, height), (left, top, across, down) = place["box"], place["viewport"]

@@ -8,7 +8,7 @@ from webwitness_verifier.checks.check import Check
 from webwitness_verifier.checks.dom.reading import event_text
 from webwitness_verifier.checks.folding import squeeze
 from webwitness_verifier.checks.matching import Phrase
-from webwitness_verifier.results.storage import Json
+from webwitness_verifier.results.types import Cited, JudgedCriterion
 
 _STATES = (
     "checked",
@@ -24,7 +24,7 @@ _STATES = (
 _LINE_START = re.compile(r"^[ -]*(?:#{1,6} |\|= |\| )|^ *(?:- )+")
 
 
-def checked_quotes(criterion: Json) -> list[Json]:
+def checked_quotes(criterion: JudgedCriterion) -> list[Cited]:
     """The citations of the page that code has checked. Those given only as context count if no other does."""
     rows = [
         row
@@ -34,7 +34,7 @@ def checked_quotes(criterion: Json) -> list[Json]:
     return [row for row in rows if row.get("stance") != "context"] or rows
 
 
-def checks_of(citation: Json) -> list[Check]:
+def checks_of(citation: Cited) -> list[Check]:
     quote = (citation.get("claimed") or citation["quote"]).strip()
     if citation["source"] == "url":
         return [Check("url", quote.removeprefix("url: "))]

@@ -33,7 +33,8 @@ from webwitness_verifier.checks.sightings import Sighting, Subject, excerpt
 from webwitness_verifier.checks.verdicts import Citation
 from webwitness_verifier.evidence.arms import Scope, Screenshot, painted_states
 from webwitness_verifier.evidence.ocr.screen import Box
-from webwitness_verifier.results.storage import Json
+from webwitness_verifier.results.findings import Cause
+from webwitness_verifier.results.types import Cited, as_cited
 
 # Events of the other kinds, such as a failed request, were never shown.
 _SHOWN_EVENTS = ("toast", "alert", "confirm", "prompt", "beforeunload", "download")
@@ -46,7 +47,7 @@ class Appearance:
 
     state: int
     sight: str
-    citations: tuple[Json, ...]
+    citations: tuple[Cited, ...]
     context: str = ""
     in_frame: bool = False
 
@@ -109,9 +110,9 @@ class StoredState:
         zones = {line.number: line.zone for line in self.dom.observation.lines}
         if not any(zones.get(citation.line or 0) in ("above", "below") for citation in citations):
             return None
-        rows = (
-            {**citation.to_json(), "origin": "observation", "sight": "off_screen"} for citation in citations
-        )
+        rows: list[Cited] = [
+            {**as_cited(citation), "origin": "observation", "sight": "off_screen"} for citation in citations
+        ]
         return Appearance(self.index, "off_screen", tuple(rows))
 
     def may_beat(self, check: Check, best: Appearance) -> bool:
@@ -162,7 +163,7 @@ class StoredState:
     def _is_masked(self) -> bool:
         return self.dom is not None and has_masks(self.dom.observation.text)
 
-    def in_viewport(self, check: Check, cited: Sequence[Json]) -> bool:
+    def in_viewport(self, check: Check, cited: Sequence[Cited]) -> bool:
         """Whether the observation's lines on screen hold the fact. `cited` are lines that are known to."""
         if self.dom and cited:
             elsewhere = {line.number for line in self.dom.observation.lines if line.zone != "screen"}
@@ -205,7 +206,7 @@ class StoredState:
             failed = sum(frame.get("ww-failed") is not None for frame in page.root.iter("ww-frame"))
         return next(iter(gaps[failed:] + warnings), None)
 
-    def pixel_source(self, readings: Sequence[tuple[Box, str]]) -> str | None:
+    def pixel_source(self, readings: Sequence[tuple[Box, str]]) -> Cause | None:
         """`pixels_only` or `capture_failed`, if OCR read something that is not the page's own text."""
         with self.page() as page:
             for box, read in readings:
@@ -232,8 +233,8 @@ class StoredState:
                     return f"a frame in state {self.index} could not be read ({frame.get('ww-failed')})"
         return None
 
-    def _cite(self, spot: Spot, layout: Layout) -> Json:
-        citation: Json = {
+    def _cite(self, spot: Spot, layout: Layout) -> Cited:
+        citation: Cited = {
             "state": self.index,
             "source": "page",
             "quote": excerpt(spot.text),
@@ -295,7 +296,7 @@ class StoredState:
                 sight = "transient" if event.startswith(_SHOWN_EVENTS) else "not_drawn"
                 yield replace(title, sight=sight, citations=(self._cite_text("event", text),))
 
-    def _cite_text(self, source: str, text: str) -> Json:
+    def _cite_text(self, source: str, text: str) -> Cited:
         return {"state": self.index, "source": source, "quote": excerpt(text), "origin": "reference"}
 
 

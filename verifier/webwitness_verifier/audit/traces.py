@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from webwitness.runs.reading import Run
 from webwitness_verifier.audit.reference.controls import UndecidedError
@@ -16,9 +16,10 @@ from webwitness_verifier.checks.kinds.url import in_address, masked_in_address
 from webwitness_verifier.checks.sightings import Subject, excerpt, showing
 from webwitness_verifier.checks.verdicts import Citation
 from webwitness_verifier.evidence.ocr.screen import Box
-from webwitness_verifier.results.storage import Json
+from webwitness_verifier.results.findings import Cause
+from webwitness_verifier.results.types import Cited, as_cited
 
-Citations = tuple[Json, ...]
+Citations = tuple[Cited, ...]
 T = TypeVar("T")
 
 
@@ -35,7 +36,7 @@ class Trace:
     """By state, as is the next."""
     in_dom: dict[int, Citations] = field(default_factory=dict)
     in_viewport: set[int] = field(default_factory=set)
-    dom_loss: tuple[str, str, Citations] | None = None
+    dom_loss: tuple[Cause, str, Citations] | None = None
     """The cause, a clause that explains it, and where the page had the fact."""
     unseen: Appearance | None = None
     """The best appearance that a recorded screenshot failed to show."""
@@ -57,7 +58,7 @@ class Trace:
 
 
 def trace_facts(
-    run: Run, checks: Iterable[Check], read_by_ocr: Mapping[Check, Sequence[Json]], exhaustive: bool
+    run: Run, checks: Iterable[Check], read_by_ocr: Mapping[Check, Sequence[Cited]], exhaustive: bool
 ) -> dict[Check, Trace]:
     """`read_by_ocr` has, for each check that the local judge looked for, where it read the fact."""
     traces = {check: Trace(check, exhaustive) for check in checks}
@@ -81,7 +82,7 @@ def trace_facts(
                 _weigh_ocr(trace, state, [row for row in read_by_ocr[check] if row["state"] == index])
             # A fact that is nowhere in the page may be in a background picture, which has no box.
             elif (index in pictured or not trace.existed) and (sighting := state.pixels.look(check)).found:
-                _weigh_ocr(trace, state, [citation.to_json() for citation in sighting.citations])
+                _weigh_ocr(trace, state, list(map(as_cited, sighting.citations)))
             # Where there is an observation, it has said what the masks may hide.
             if not (state.dom or trace.existed) and (sighting := state.pixels.look(check)).masked:
                 trace.doubts.append(sighting.note)
@@ -131,9 +132,9 @@ def _visit_address(trace: Trace, state: StoredState) -> None:
         trace.doubts.append(f"a mask over a secret may hide it in the address of state {state.index}")
     elif in_address(url, trace.check.phrase()):
         sighting = state.in_dom(trace.check)
-        citation = {"state": state.index, "source": "url", "quote": excerpt(url), "origin": "run"}
+        citation: Cited = {"state": state.index, "source": "url", "quote": excerpt(url), "origin": "run"}
         if sighting.found:
-            citation["line"] = sighting.citations[0].line
+            citation["line"] = as_cited(sighting.citations[0])["line"]
             trace.in_dom[state.index] = (citation,)
             trace.in_viewport.add(state.index)
         elif state.dom:
@@ -226,10 +227,12 @@ def _dom_citations(
         # Of several lines that say it, cite the one that was drawn in that box.
         if place := max(places(state.dom, check), key=fit, default=None):
             found = [state.dom.cite(*part) for part in place]
-    citations = [{**citation.to_json(), "origin": "observation"} for citation in found]
+    citations: list[Cited] = [{**as_cited(citation), "origin": "observation"} for citation in found]
     for citation, drawn in zip(citations, appearance.citations if appearance else (), strict=False):
         if citation["source"] == drawn["source"]:
-            citation |= {name: drawn[name] for name in ("box", "sight", "place") if name in drawn}
+            citation |= cast(
+                Cited, {key: drawn.get(key) for key in ("box", "sight", "place") if key in drawn}
+            )
     return tuple(citations)
 
 
@@ -237,12 +240,12 @@ def _needs_ocr(trace: Trace) -> bool:
     return trace.check.rules.source == "page" and not trace.on_screen
 
 
-def _weigh_ocr(trace: Trace, state: StoredState, citations: Sequence[Json]) -> None:
+def _weigh_ocr(trace: Trace, state: StoredState, citations: Sequence[Cited]) -> None:
     """OCR counts where the layout knows of no text. Over the page's own text, the page is right."""
     boxes = [_box(row) for row in citations if "box" in row]
     if not boxes:
         return
-    read = tuple({**row, "origin": "ocr", "sight": "visible"} for row in citations)
+    read = tuple(Cited({**row, "origin": "ocr", "sight": "visible"}) for row in citations)
     try:
         cause = state.pixel_source([(_box(row), row.get("quote", "")) for row in citations if "box" in row])
         appearance = state.appearance(trace.check)
@@ -259,7 +262,7 @@ def _weigh_ocr(trace: Trace, state: StoredState, citations: Sequence[Json]) -> N
         trace.dom_loss = (cause, "", read)
 
 
-def _box(citation: Json) -> Box:
+def _box(citation: Cited) -> Box:
     x, y, width, height = citation["box"]
     return Box(x, y, x + width, y + height)
 

@@ -1,6 +1,6 @@
 """Building the files of one run's result from what its judge returned."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import cast
 
 from webwitness.runs.reading import Run
@@ -8,7 +8,6 @@ from webwitness.secrets.names import is_secret_entry
 from webwitness_verifier.checks.verdicts import (
     PROCESS_PASS,
     CheckResult,
-    Citation,
     CriterionResult,
     Judgement,
     process_score,
@@ -20,7 +19,6 @@ from webwitness_verifier.results.types import (
     AnswerResult,
     ArmDetails,
     ArmResult,
-    Cited,
     ComparedArm,
     ComparedCriterion,
     ComparedSide,
@@ -30,6 +28,7 @@ from webwitness_verifier.results.types import (
     JudgedCheck,
     JudgedCriterion,
     Link,
+    as_cited,
     by_arm,
 )
 from webwitness_verifier.rubrics.reading import Rubric
@@ -148,7 +147,7 @@ def _criterion(result: CriterionResult, max_points: float) -> JudgedCriterion:
         "points": result.points,
         "max_points": max_points,
         "reason": result.reason,
-        "citations": _citations(result.citations),
+        "citations": list(map(as_cited, result.citations)),
         "checks": [_check(check) for check in result.checks],
         "condition_checks": [_check(check) for check in result.condition_checks],
         **cast(CriterionDetails, result.details),
@@ -161,9 +160,5 @@ def _check(result: CheckResult) -> JudgedCheck:
         "verdict": result.verdict,
         "found": result.found,
         "reason": result.reason,
-        "citations": _citations(result.citations),
+        "citations": list(map(as_cited, result.citations)),
     }
-
-
-def _citations(citations: Sequence[Citation]) -> list[Cited]:
-    return [cast(Cited, citation.to_json()) for citation in citations]

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 from webwitness.errors import InputError
 from webwitness.files.disk import json_sha256, read_bytes, read_json, sha256, write_json
@@ -24,7 +24,6 @@ REPORT = "report.html"
 CSV = "criteria.csv"
 TASK_SCRIPT = "report.js"
 
-Json = dict[str, Any]
 _Sealed = TypeVar("_Sealed", bound=Sealed)
 
 

@@ -5,9 +5,9 @@ They are dicts because they are sealed by a hash and must be written back as the
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Generic, Literal, NotRequired, TypedDict, TypeVar
+from typing import Generic, Literal, NotRequired, TypedDict, TypeVar, cast
 
-from webwitness_verifier.checks.verdicts import Status, Verdict
+from webwitness_verifier.checks.verdicts import Citation, Status, Verdict
 from webwitness_verifier.evidence.arms import Arm, Scope
 from webwitness_verifier.results.findings import Cause, Finding
 
@@ -56,6 +56,10 @@ class Cited(TypedDict):
     origin: NotRequired[Literal["observation", "reference", "ocr", "run"]]
     sight: NotRequired[str]
     place: NotRequired[OnPage]
+
+
+def as_cited(citation: Citation) -> Cited:
+    return cast(Cited, citation.to_json())
 
 
 # screenshot.json, dom.json and answer_only.json

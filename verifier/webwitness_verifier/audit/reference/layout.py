@@ -8,7 +8,7 @@ import orjson
 
 from webwitness_verifier.checks.matching import Span
 from webwitness_verifier.evidence.ocr.screen import Box
-from webwitness_verifier.results.storage import Json
+from webwitness_verifier.results.types import OnPage
 
 # From plain to see to never painted. Of several places that hold a fact, the earliest here speaks for it.
 SIGHTS = ("visible", "dimmed", "covered", "clipped", "off_screen", "transient", "not_drawn", "hidden")
@@ -67,7 +67,7 @@ class Layout:
         words = [word for word in words if word.sight != "hidden"]
         return together(words) if words else self.whole(number)
 
-    def place(self, box: Box) -> Json:
+    def place(self, box: Box) -> OnPage:
         """Where a box lies on the whole page."""
         x, y = self._viewport[:2]
         on_page = [box.left + x, box.top + y, box.width, box.height]

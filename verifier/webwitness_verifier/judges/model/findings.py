@@ -9,9 +9,9 @@ from webwitness_verifier.checks.verdicts import Citation
 from webwitness_verifier.judges.model.inquiry import as_data
 from webwitness_verifier.judges.model.quotes import QuoteError
 from webwitness_verifier.judges.model.reading import ModelReading
+from webwitness_verifier.judges.model.replies import Json
 from webwitness_verifier.judges.model.sources import Source
 from webwitness_verifier.judges.model.stages import prompt
-from webwitness_verifier.results.storage import Json
 
 
 @dataclass(frozen=True)

@@ -23,10 +23,9 @@ from webwitness.models import (
 from webwitness_verifier.checks.verdicts import Judgement
 from webwitness_verifier.evidence.arms import Case
 from webwitness_verifier.judges.model.exhibits import Exhibit, halve, pack
-from webwitness_verifier.judges.model.replies import Bounds
+from webwitness_verifier.judges.model.replies import Bounds, Json
 from webwitness_verifier.judges.model.sharing import BOTH_ARMS, JudgeRequest
 from webwitness_verifier.judges.model.stages import Stage, prompt, system_prompt
-from webwitness_verifier.results.storage import Json
 from webwitness_verifier.rubrics.reading import Criterion
 
 _LEAST_ROOM = 500

@@ -15,10 +15,10 @@ from webwitness_verifier.judges.model import scoring
 from webwitness_verifier.judges.model.findings import Findings, check_findings
 from webwitness_verifier.judges.model.inquiry import Inquiry, as_data, together
 from webwitness_verifier.judges.model.reading import ModelReading, read_faithfully, read_leanly, read_the_rest
+from webwitness_verifier.judges.model.replies import Json
 from webwitness_verifier.judges.model.settings import JudgeSettings
 from webwitness_verifier.judges.model.sources import Source, open_source
 from webwitness_verifier.judges.model.stages import Stage, prompt, prompts_sha256, stage
-from webwitness_verifier.results.storage import Json
 from webwitness_verifier.rubrics.reading import Rubric
 
 # Raise this with any change to the code that can alter a verdict, so that stored results are not reused.

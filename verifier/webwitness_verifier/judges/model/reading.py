@@ -6,9 +6,9 @@ from functools import partial
 
 from webwitness.batches.threads import in_thread
 from webwitness_verifier.judges.model.inquiry import Inquiry, as_data, together
+from webwitness_verifier.judges.model.replies import Json
 from webwitness_verifier.judges.model.sources import Source
 from webwitness_verifier.judges.model.stages import stage
-from webwitness_verifier.results.storage import Json
 from webwitness_verifier.rubrics.reading import Rubric
 
 _KEPT = 5

@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from webwitness.models import InvalidReply, Reply
-from webwitness_verifier.results.storage import Json
 from webwitness_verifier.rubrics.reading import Criterion
 
 _HIGHEST_RATING = 10
+
+Json = dict[str, Any]
+"""A model's reply, or a part of one. Its shape is in replies.schema.json."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from webwitness_verifier.checks.verdicts import Citation, CriterionResult, Judge
 from webwitness_verifier.evidence.arms import Case
 from webwitness_verifier.judges.model.findings import Findings
 from webwitness_verifier.judges.model.quotes import QuoteError, check_answer_quote
-from webwitness_verifier.results.storage import Json
+from webwitness_verifier.judges.model.replies import Json
 from webwitness_verifier.rubrics.reading import Criterion, Rubric
 
 _OUTCOMES = {"success": True, "failure": False, "undecided": None}
