@@ -55,7 +55,9 @@ def from_observation(observation):
         marks = list(line.marks())
         for mark in marks:
             value = ", ".join(mark.values) or plain_text(mark.content)
-            things.append(Thing(mark.kind, mark.labels, value, frozenset(mark.flags)))
+            # As in the snapshot, a control also goes by its words without its pictures.
+            words = plain_text(tuple(part for part in mark.content if getattr(part, "kind", "") != "img"))
+            things.append(Thing(mark.kind, (*mark.labels, words), value, frozenset(mark.flags)))
         if line.marker == "|":
             flags = frozenset(flag for mark in marks for flag in mark.flags)
             rows.append(Row(tuple(map(plain_text, line.cells)), flags))
