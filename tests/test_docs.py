@@ -32,7 +32,7 @@ OUR_MODULES = r"webwitness(?!_recorder\.agentlab)"
 PRODUCT_PAGES = [page for page in PAGES if page.name != "benchmark.md"]
 FOREIGN_OPTIONS = {"--enable-auto-tool-choice", "--tool-call-parser", "--remote-debugging-port", "--extra"}
 # Other software's names, and ours that the code puts together from parts.
-UNSPELT_NAMES = r"HTTPS_PROXY|allowed_host|WA_\w+|MINIWOB_URL|ExpArgs|aria_snapshot|(OPENAI|ANTHROPIC)_API_KEY|ARM_\w+|error_there"
+UNSPELT_NAMES = r"HTTPS_PROXY|allowed_host|WA_\w+|MINIWOB_URL|ExpArgs|aria_snapshot|(OPENAI|ANTHROPIC)_API_KEY|ARM_\w+|error_there|trail_\w+"
 
 
 def each(pages):
@@ -186,7 +186,7 @@ def check_python(tree):
         if isinstance(node, ast.Call):
             name = re.sub(r"^webwitness\w*\.", "", ast.unparse(node.func))
             keywords = {keyword.arg: keyword for keyword in node.keywords if keyword.arg}
-            if name in names:
+            if name in names and name != "InputError":  # An exception has no signature.
                 inspect.signature(names[name]).bind_partial(*node.args, **keywords)
 
 

@@ -17,7 +17,7 @@ from webwitness_verifier import import_runs, verify_runs
 
 PAGE = (ROOT / "docs/extending.md").read_text("utf-8")
 FILES = dict(re.findall(r"^`([\w.]+)`:\n\n```\w+\n(.*?)^```", PAGE, re.DOTALL | re.MULTILINE))
-TRAIL = re.search(r"```json\n(.*?)```", PAGE, re.DOTALL)[1]
+TRAIL = re.search(r"```text\n(.*?)```", PAGE, re.DOTALL)[1]
 CRITERIA = [{"id": "placed", "criterion": "order placed", "max_points": 2}]
 
 
