@@ -9,7 +9,7 @@ from webwitness.files.disk import sha256
 from webwitness_verifier.evidence.arms import Screenshot
 from webwitness_verifier.evidence.ocr.ocr import keeping_ocr
 
-PAGES = Path(__file__).parent / "pages"
+PAGES = Path(__file__).parents[1] / "pages"
 
 
 @pytest.fixture(scope="module")
