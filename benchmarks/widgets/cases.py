@@ -68,10 +68,10 @@ CASES = {
     "toggle": Case([do("click", "Mute")], True, flag("Mute", "pressed", "checked")),
     "slider": Case([do("slide", "Volume", value=70)], 70, value("Volume", "70")),
     "rating": Case(
-        [do("slide", "Quality", value=4)],
+        [do("check", {"role": "radio", "name": "4"})],
         4,
         either(value("Quality", "4", "4 stars", "4 of 5", "4/5"), chosen(["4", "4 stars"], "2")),
-        otherwise=[do("check", {"role": "radio", "nth": 3})],
+        otherwise=[do("slide", "Quality", value=4)],
     ),
     "segmented": Case(
         [do("click", "Board")], "Board", either(chosen(["Board"], "List"), value("View", "Board"))
