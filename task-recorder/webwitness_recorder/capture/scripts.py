@@ -27,6 +27,7 @@ _WORLD = (
     "boxes",
     "leaves",
     "group",
+    "columns",
     "tables",
     "render",
     "reference",

@@ -12,6 +12,7 @@ class Group {
     this.nodes = nodes;
     this.lines = lines;
     this.firm = firm;
+    this.field = false; // A label and its value, in a row that is built like its neighbours.
   }
 }
 
@@ -49,6 +50,7 @@ function arrangeChildren(block) {
     const nodes = child instanceof Run ? [placeRun(child)].filter(Boolean) : arrange(child);
     if (nodes.length) entries.push({ child, nodes, lines: countLines(nodes), firm: child.kind === "item" || child.kind === "row" });
   }
+  if (entries.length && !block.code && !columns) entries = alignColumns(entries, block);
   if (entries.length > 1 && !block.code) {
     entries = gatherRecords(entries);
     markRepeats(entries);
@@ -79,7 +81,7 @@ function zoneOfBox(block) {
   return block.element ? locate(rectOf(block.element), sight).zone : "";
 }
 
-function groupOf({ child, nodes, lines, firm }, hasSiblings) {
+function groupOf({ child, nodes, lines, firm, field }, hasSiblings) {
   if (child instanceof Run || (nodes.length === 1 && nodes[0].region)) return null;
   const small = lines <= MAX_CARD_LINES;
   if (!firm && (lines < 2 || !small || child.code || child.kind === "table" || child.tag === "body" || child.tag === "html")) return null;
@@ -88,14 +90,16 @@ function groupOf({ child, nodes, lines, firm }, hasSiblings) {
     if (child.tag === "article" && !small) return null;
     if (nodes.length === 1 && nodes[0].firm) return null;
     // Within a card, a small block is just more of the card.
-    return new Group(small ? dissolve(nodes) : nodes, lines, true);
+    return Object.assign(new Group(small ? dissolve(nodes) : nodes, lines, true), { field });
   }
   const ownLines = nodes.some((node) => node instanceof Line && !node.marker.startsWith("|"));
   return hasSiblings && ownLines && !child.heavy && lines <= MAX_LOOSE_LINES ? new Group(nodes, lines, false) : null;
 }
 
 const dissolve = (nodes) =>
-  nodes.length === 1 && nodes[0] instanceof Line ? nodes : nodes.flatMap((node) => (node.firm === false ? dissolve(node.nodes) : node));
+  nodes.length === 1 && nodes[0] instanceof Line
+    ? nodes
+    : nodes.flatMap((node) => (node.firm === false || node.field ? dissolve(node.nodes) : node));
 
 function isBoxed(block) {
   if (!block.element || (block.key === block.tag && !block.element.hasAttribute?.("style"))) return false;
@@ -123,6 +127,10 @@ function markRepeats(entries) {
       const shared = [...a].filter((key) => b.has(key)).length;
       if (shared * 2 >= Math.max(a.size, b.size)) alike[index - 1].firm = alike[index].firm = true;
     }
+    // Rows that hold different kinds of value describe one thing. Rows that hold one kind may each be a thing.
+    const rows = alike.every(({ child, lines }) => lines === 1 && child.rows?.[0].length === 2);
+    if (rows && new Set(alike.map(({ child }) => shapeOf(child.rows[0][1].nodes))).size > 1)
+      for (const entry of alike) entry.field = !isBoxed(entry.child);
   }
 }
 
@@ -145,6 +153,15 @@ function areParallel(a, b) {
   const [first, second] = [a, b].map((entry) => wordsOf(entry.nodes[0].text));
   const both = (pattern) => pattern.test(first) && pattern.test(second);
   return a.child.key === b.child.key && ((both(/\d/) && both(/\p{L}{2}.* | .*\p{L}{2}/u)) || both(/\S: \S/));
+}
+
+// Two tiles side by side, each with its own label and value or its own border.
+function areTiles(a, b) {
+  const [first, second] = [a.nodes[0], b.nodes[0]];
+  if (first.stacked && second.stacked) return true;
+  if (a.child.key !== b.child.key || !a.rect || !b.rect) return false;
+  if (first.pieces > 1 && second.pieces > 1) return !first.text.includes("[") || !second.text.includes("[");
+  return b.rect.left - a.rect.right > ALIGNED && [a, b].every(({ child, nodes }) => nodes[0].text[0] !== "[" && isBoxed(child));
 }
 
 function joinLines(lines, separator) {
@@ -197,7 +214,7 @@ function joinRows(entries) {
     const rect = !lone ? null : child instanceof Run ? child.rects()[0] : rectOf(child.element);
     const beside = rect && previous && rect.top < previous.bottom - 2 && rect.bottom > previous.top + 2;
     const row = rows.at(-1);
-    if (!beside || areParallel(row.at(-1), entry)) rows.push([entry]);
+    if (!beside || areParallel(row.at(-1), entry) || row.slice(-2).some((other) => areTiles(other, entry))) rows.push([entry]);
     // What floats to the end of a line is written before the words that it follows.
     else if (row.length === 1 && rect.left < previous.left && floatOf(row[0]) === "end") row.unshift(entry);
     else row.push(entry);
@@ -222,6 +239,7 @@ function joinLabels(entries, block) {
       else joined.push({ child: entry.child, nodes, lines: countLines(nodes), firm: true });
     } else if (next && isLabelOf(entry, next, isPair || (turns && (entries.length - index) % 2 === 0))) {
       joined.push(joinEntries([entry, entries[++index]]));
+      joined.at(-1).nodes[0].stacked = true;
     } else {
       joined.push(entry);
     }
@@ -245,9 +263,18 @@ function isLabelOf(label, value, isPair) {
   if (!singleLine(label) || !singleLine(value) || label.firm || value.firm) return false;
   const [first, second] = [label.nodes[0], value.nodes[0]];
   if (first.pieces > 1 || second.pieces > 1 || second.marker || value.child.code || !first.zone || first.zone !== second.zone) return false;
-  if (!isPair && !/[:：]$/.test(first.text) && label.child.tag !== "label") return false;
   const [name, text] = [wordsOf(first.text), wordsOf(second.text)];
+  const announces = label.child.tag === "label" || (/[:：]$/.test(first.text) && (isPair || !/^[^:]{1,30}: \S/.test(text)));
+  if (!announces && (!isPair || areTwoLines(label, value) || areTiles(label, value))) return false;
   return name.length <= MAX_LABEL && text.length <= MAX_LABEL && !/[:：]$/.test(text) && !areParallel(label, value);
+}
+
+// A line break parts two lines, and so do two phrases that are built and drawn alike.
+function areTwoLines(a, b) {
+  if (a.child instanceof Run && b.child instanceof Run) return true;
+  return (
+    a.child.key === b.child.key && [a, b].map(wordsIn).every((words) => words.includes(" ") && !isFigure(words)) && lookOf(a) === lookOf(b)
+  );
 }
 
 const isLabel = (text) => /^\p{L}[^\d[|]*$/u.test(text) && text.length <= MAX_LABEL && text.split(" ").length <= MAX_LABEL_WORDS;

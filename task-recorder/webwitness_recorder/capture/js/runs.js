@@ -32,6 +32,7 @@ class Block {
     this.sight = this.outerClips = this.missing = null;
     this.name = "";
     this.scrolls = false;
+    this.rows = null; // Its content, if all of it is drawn as rows of boxes.
   }
 
   // Append text or a mark. `node` drew it; `start` and `end` are offsets if that is a text node.
@@ -166,6 +167,7 @@ class Line {
     this.zone = zone;
     this.marker = "";
     this.pieces = 1;
+    this.stacked = false; // Its pieces are drawn one above the other.
     this.flat = null;
     this.frame = null;
   }

@@ -96,19 +96,15 @@ function rowLine({ cells, isHeader }, spans, hasHeader) {
   };
   for (const cell of cells) {
     fillSpans();
-    let text = "";
-    for (const line of leafLines(arrange(cell))) {
-      text = text ? `${text} ${line.flat ?? line.text}` : (line.flat ?? line.text);
-      zone = nearer(zone, line.zone);
-    }
+    const { text, zone: own } = flatLine(arrange(cell));
+    zone = nearer(zone, own);
     const element = cell.element;
     const spanning = element?.hasAttributes();
     const columns = spanning ? Math.min(1000, element.colSpan ?? (Number(element.ariaColSpan) || 1)) : 1;
     const rows = spanning ? (element.rowSpan ?? (Number(element.ariaRowSpan) || 1)) || Infinity : 1;
     for (let column = 0; column < columns; column++) {
-      const own = column ? "[merged]" : text;
-      if (rows > 1) spans[texts.length] = { rows: rows - 1, text: own };
-      texts.push(own);
+      texts.push(column ? "[merged]" : text);
+      if (rows > 1) spans[texts.length - 1] = { rows: rows - 1, text: texts.at(-1) };
     }
   }
   while (texts.length < spans.length && spans.slice(texts.length).some((span) => span?.rows > 0)) {
