@@ -2,6 +2,7 @@
 
 python3 run.py demo     record and verify the demo
 python3 run.py test     run the tests
+python3 run.py quick    run those that need no browser, OCR or Ray
 python3 run.py lint     check the format, the types and the import arrows, of Python and JavaScript
 python3 run.py format   format Python and JavaScript
 
@@ -10,6 +11,7 @@ there is none, into .tools. The system's Python is not changed. `lint` and `form
 """
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -17,9 +19,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 TOOLS = ROOT / ".tools"
+PYTEST = "pytest --numprocesses auto --maxprocesses 4 --dist loadfile"
 JOBS = {
     "demo": ["webwitness setup", "webwitness demo"],
-    "test": ["webwitness setup", "pytest --numprocesses auto --maxprocesses 4 --dist loadfile"],
+    "test": ["webwitness setup", PYTEST],
+    "quick": [f"{PYTEST} -m 'not slow'"],
     "lint": ["ruff check", "ruff format --check", "mypy", "lint-imports"],
     "format": ["ruff check --select I --fix", "ruff format"],
 }
@@ -35,7 +39,7 @@ def main() -> int:
         return 0 if sys.argv[1:] in (["-h"], ["--help"]) else 2
     javascript = npm_commands(sys.argv[1]) if sys.argv[1] in WITH_JAVASCRIPT else []
     uv = find_uv() or install_uv()
-    commands = [[uv, "run", "--no-sync", *line.split()] for line in JOBS[sys.argv[1]]]
+    commands = [[uv, "run", "--no-sync", *shlex.split(line)] for line in JOBS[sys.argv[1]]]
     commands[-1] += sys.argv[2:]
     # Another project's active environment must not receive these packages.
     environment = {**os.environ, "UV_PROJECT_ENVIRONMENT": str(ROOT / ".venv"), "VIRTUAL_ENV": ""}

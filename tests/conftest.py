@@ -7,6 +7,8 @@ import pytest
 
 from webwitness_recorder.browser.launch import open_browser
 
+pytest_plugins = ["tests.support.slow"]
+
 # Every browser that a test starts, in this process or in a command, stays on loopback.
 os.environ["WEBWITNESS_BROWSER_ARGS"] = (
     '"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"'
