@@ -86,6 +86,7 @@ def test_a_pages_examples_run_after_the_quick_start(page, quick_start, tmp_path)
         follow(blocks(ROOT / f"docs/{page}.md"))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not SITE.is_dir(), reason="needs Debian's python3.11-doc")
 def test_on_the_python_docs_right_attempts_pass_and_wrong_ones_fail(tmp_path):
     def run(*words):
