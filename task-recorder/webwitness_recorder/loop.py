@@ -178,6 +178,7 @@ class Attempt:
             self._error = str(error) if error else None
             stored, text = self._masking.action(action), done.text if done else None
             details |= {"target": done.target} if done and done.target else {}
+            details |= {"note": text} if text and does == "scroll" else {}
             result = Result(action, stored, state, error, text, acted - started, time.monotonic() - acted)
             details |= await self._agent.hear(result)
         finally:

@@ -166,6 +166,11 @@ class FrameView:
         """An <iframe> that is moved in the tree gets a new frame."""
         self._children.pop(key, None)
 
+    @property
+    def owner(self) -> "tuple[FrameView, int] | None":
+        """The frame around this one, and the key of its <iframe> there."""
+        return (self._parent, self._key) if self._parent else None
+
     async def origin(self) -> tuple[float, float]:
         """Where the frame's viewport now lies in the page's."""
         if self._parent is None:
