@@ -65,7 +65,12 @@ class OwnRun:
         self._learn(value for _, value in secret_entries(stored))
         if names_a_secret(stored):
             self._learn([typed_text(stored)])
+        known = set(self.writer.secrets.given)
         index = await self._add_state(as_async(page) if is_sync(page) else page, stored["type"])
+        # A field may have dropped some of the keys. The word that the agent meant to type is the secret.
+        typed = self.writer.secrets.given - known
+        words = re.findall(r"[^\s\"']+", str(stored)) if typed else []
+        self._learn(word for word in words for part in typed if part in word and len(word) < 2 * len(part))
         seconds = round(time.monotonic() - self._clock, 3)
         stored = {**self._masked(stored), "type": stored["type"]}
         self.writer.add_step(
