@@ -64,6 +64,8 @@ class CriterionResult:
     condition_checks: tuple[CheckResult, ...] = ()
     details: Mapping[str, Any] = field(default_factory=dict)
     """Further fields for the stored criterion."""
+    settled_by_pixels: bool = True
+    """Whether pixels may settle it, if `unverifiable`. They cannot see past a mask or unsaved typing."""
 
 
 @dataclass(frozen=True)
