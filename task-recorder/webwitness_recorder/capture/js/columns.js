@@ -32,6 +32,9 @@ function alignColumns(entries, block) {
   const drawn = block.sideways || entries.every((entry) => entry.child.placed) ? drawnRows(entries) : null;
   const bands =
     drawn?.map((row) => ({ entries: row, rows: [row] })) ?? entries.map((entry) => ({ entries: [entry], rows: entry.child.rows }));
+  // A virtual list puts each row in its place, whatever its place in the document.
+  if (!drawn && entries.every((entry) => entry.child.placed && entry.rect))
+    bands.sort((a, b) => a.entries[0].rect.top - b.entries[0].rect.top);
   const aligned = [];
   let changed = false;
   for (let start = 0, end; start < bands.length; start = end) {
@@ -45,6 +48,11 @@ function alignColumns(entries, block) {
     const lines = end - start > 1 ? readColumns(rows, Boolean(drawn), block.grid) : null;
     end = Math.max(end, start + 1);
     changed ||= Boolean(lines);
+    const around = lines && !drawn ? bands.slice(start, end).flatMap((band) => band.entries[0].child.around ?? []) : [];
+    for (const box of around) {
+      if (box.head) lines.unshift(new Line(box.head, zoneOfBox(box)));
+      if (box.missing) lines.push(new Line(box.missing, zoneOfBox(box)));
+    }
     if (lines)
       aligned.push({
         child: Object.assign(new Block(null, "", 0), { kind: "table", heavy: true }),
@@ -55,8 +63,11 @@ function alignColumns(entries, block) {
     else for (const band of bands.slice(start, end)) for (const entry of band.entries) aligned.push(entry);
   }
   if (changed) return aligned;
-  if (!block.head && !block.heading && !block.missing && bands.every((band) => band.rows?.[0]?.length > 1))
+  if (!block.heading && !block.head?.startsWith("[dialog") && bands.every((band) => band.rows?.[0]?.length > 1)) {
     block.rows = bands.flatMap((band) => band.rows);
+    // The scrolling boxes around those rows, whose marks go with them.
+    block.around = [...(block.head || block.missing ? [block] : []), ...entries.flatMap(({ child }) => child.around ?? [])];
+  }
   return entries;
 }
 

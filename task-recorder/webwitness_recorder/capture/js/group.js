@@ -21,8 +21,8 @@ const countLines = (nodes) => nodes.reduce((count, node) => count + (node.lines 
 // Returns lines and groups.
 function arrange(block) {
   if (block.kind === "frame") return [frameGroup(block)];
-  let nodes = block.kind === "table" ? arrangeTable(block) : null;
-  nodes ??= arrangeChildren(block);
+  const table = block.kind === "table" ? block : pinnedTables(block);
+  let nodes = (table && arrangeTable(table)) ?? arrangeChildren(block);
   if (block.missing) nodes.push(new Line(block.missing, zoneOfBox(block)));
   if (block.heading && nodes.length && nodes.every((node) => node instanceof Line)) {
     nodes = [Object.assign(joinLines(nodes, " "), { marker: "#".repeat(block.heading) + " " })];
