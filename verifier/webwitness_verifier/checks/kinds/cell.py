@@ -6,8 +6,8 @@ from webwitness_verifier.checks.dom.reading import DomReading
 from webwitness_verifier.checks.dom.scopes import DomPassage
 from webwitness_verifier.checks.kinds.kind import Kind
 from webwitness_verifier.checks.matching import Phrase
-from webwitness_verifier.checks.screenshot import tables as screenshot_tables
 from webwitness_verifier.checks.screenshot.reading import ScreenshotReading
+from webwitness_verifier.checks.screenshot.tables import look_in_cell
 from webwitness_verifier.checks.sightings import Sighting, quoted
 
 
@@ -39,19 +39,4 @@ class CellKind(Kind):
         return Sighting(False, note="no table has that row")
 
     def in_screenshot(self, reading: ScreenshotReading, check: Check) -> Sighting:
-        row, column = Phrase(check.row or "", loose=True), Phrase(check.column or "", loose=True)
-        cells = screenshot_tables.find_cells(reading.page, row, column)
-        for line, (start, end) in cells:
-            for span in check.phrase(loose=True).spans(line.text):
-                if start <= span[0] and span[1] <= end:
-                    return Sighting(True, (reading.cite(line, span),))
-        for line, (start, end) in cells:
-            text = line.text[start:end].strip()
-            note = f"the cell holds {quoted(text) if text else 'only struck text'}"
-            return Sighting(False, (reading.cite(line, (start, end)),), note)
-        for line in reading.page.lines:
-            if at := row.find(line.text):
-                return Sighting(
-                    False, (reading.cite(line, at),), "the row is there, but not under that header"
-                )
-        return Sighting(False, note="that row is not there")
+        return look_in_cell(reading, check)

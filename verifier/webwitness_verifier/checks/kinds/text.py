@@ -11,6 +11,7 @@ from webwitness_verifier.checks.kinds.kind import Kind
 from webwitness_verifier.checks.matching import Phrase, Span
 from webwitness_verifier.checks.near import Neighbourhood, look_near, neighbours
 from webwitness_verifier.checks.screenshot.reading import ScreenshotReading
+from webwitness_verifier.checks.screenshot.text import look_for_text
 from webwitness_verifier.checks.sightings import Sighting
 
 Match = list[tuple[DomPassage, Span]]
@@ -40,17 +41,7 @@ class TextKind(Kind):
         return sighting if sighting.citations else _withdrawn(reading, phrase) or sighting
 
     def in_screenshot(self, reading: ScreenshotReading, check: Check) -> Sighting:
-        phrase = check.phrase(loose=True)
-        if check.near:
-            anchor = Phrase(check.near, loose=True)
-            sighting = look_near(reading.page.lines, phrase, anchor, reading.page.scopes, reading.cite)
-        else:
-            sighting = reading.anywhere(phrase)
-        if not sighting.found and not sighting.citations:
-            for line in reading.page.lines:
-                if line.struck and not phrase.find(line.text) and (span := phrase.find(line.read)):
-                    return Sighting(False, (reading.cite(line, span),), "it is there, but struck through")
-        return sighting
+        return look_for_text(reading, check)
 
 
 def places(reading: DomReading, check: Check) -> Iterator[Match]:

@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from webwitness_verifier.checks.check import Check
 from webwitness_verifier.checks.matching import Phrase, Span
+from webwitness_verifier.checks.screenshot.reading import ScreenshotReading
 from webwitness_verifier.checks.screenshot.scopes import ScreenPage
+from webwitness_verifier.checks.sightings import Sighting, quoted
 from webwitness_verifier.evidence.ocr.screen import Box, TextLine
 
 Piece = tuple[TextLine, Span]
@@ -100,3 +103,20 @@ def _rest_of_row(page: ScreenPage, header: TextLine, span: Span) -> Iterator[Box
 
 def _nearest(box: Box, own: Box, others: list[Box]) -> bool:
     return all(box.gap_across(own) < box.gap_across(other) for other in others)
+
+
+def look_in_cell(reading: ScreenshotReading, check: Check) -> Sighting:
+    row, column = Phrase(check.row or "", loose=True), Phrase(check.column or "", loose=True)
+    cells = find_cells(reading.page, row, column)
+    for line, (start, end) in cells:
+        for span in check.phrase(loose=True).spans(line.text):
+            if start <= span[0] and span[1] <= end:
+                return Sighting(True, (reading.cite(line, span),))
+    for line, (start, end) in cells:
+        text = line.text[start:end].strip()
+        note = f"the cell holds {quoted(text) if text else 'only struck text'}"
+        return Sighting(False, (reading.cite(line, (start, end)),), note)
+    for line in reading.page.lines:
+        if at := row.find(line.text):
+            return Sighting(False, (reading.cite(line, at),), "the row is there, but not under that header")
+    return Sighting(False, note="that row is not there")
