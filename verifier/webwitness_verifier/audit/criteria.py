@@ -52,7 +52,7 @@ class RunAudit:
             held = {name: self._from_quotes(criterion, name) for name in _FORMATS}
             basis = "quotes" if any(self._quotes(criterion, arm) for arm in ARMS) else "none"
         for name in _FORMATS:
-            if (result := self.arms[_arm(name)])["status"] == "no_evidence":
+            if (result := self.arms[_arm(name)])["status"] in ("no_evidence", "skipped"):
                 held[name] = Holding("not_recorded", None, result["reason"] or "")
 
         def side(arm: Arm) -> AuditSide:

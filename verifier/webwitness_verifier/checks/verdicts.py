@@ -7,7 +7,7 @@ from typing import Any, Literal
 from webwitness_verifier.checks.check import Check
 
 Verdict = Literal["met", "partial", "not_met", "unverifiable", "not_applicable"]
-Status = Literal["scored", "error", "pending", "no_evidence"]
+Status = Literal["scored", "error", "pending", "no_evidence", "skipped"]
 
 PROCESS_PASS = 0.8
 

@@ -29,6 +29,13 @@ if TYPE_CHECKING:
     "The default is `local`, unless RESULTS holds a model's verdicts.",
 )
 @click.option(
+    "--arms",
+    type=click.Choice(["both", "auto", "dom", "screenshot"]),
+    default="both",
+    show_default=True,
+    help="Which evidence to read. `auto` reads screenshots only for what the DOM text cannot settle.",
+)
+@click.option(
     "--dom-scope",
     type=click.Choice(["page", "viewport"]),
     default="page",
@@ -63,6 +70,7 @@ def verify(
     rubrics: Path | None,
     out: Path | None,
     judge: str | None,
+    arms: Literal["both", "auto", "dom", "screenshot"],
     dom_scope: Literal["page", "viewport"],
     answer_only: bool,
     dry_run: bool,
@@ -81,6 +89,8 @@ def verify(
     """
     if answer_only and rubrics:
         raise click.UsageError("--answer-only uses no rubric: leave out --rubrics.")
+    if answer_only and arms != "both":
+        raise click.UsageError("--answer-only reads no pages: leave out --arms.")
     if not answer_only and not rubrics:
         raise click.UsageError("Missing option '--rubrics'. A model can judge without them: --answer-only.")
     if not out and not dry_run:
@@ -100,11 +110,15 @@ def verify(
         "batch": batch,
     }
     if dry_run or not out:
-        estimate = verifier.estimate_verification(runs, rubrics, out=out, dom_scope=dom_scope, **settings)
+        estimate = verifier.estimate_verification(
+            runs, rubrics, out=out, arms=arms, dom_scope=dom_scope, **settings
+        )
         print_json(estimate.to_json()) if as_json else tables.print_estimate(estimate)
         return end(estimate.problems, 2 if estimate.problems else 0)
     done = (
-        verifier.verify_runs(runs, rubrics, out, dom_scope=dom_scope, progress=print_progress, **settings)
+        verifier.verify_runs(
+            runs, rubrics, out, arms=arms, dom_scope=dom_scope, progress=print_progress, **settings
+        )
         if rubrics
         else verifier.judge_answers(runs, out, progress=print_progress, **settings)
     )

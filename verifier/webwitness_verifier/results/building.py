@@ -31,7 +31,7 @@ from webwitness_verifier.results.types import (
     as_cited,
     by_arm,
 )
-from webwitness_verifier.rubrics.reading import Rubric
+from webwitness_verifier.rubrics.reading import Criterion, Rubric
 
 # A result gets its links and its seal each time that it is stored, since a reused one may have moved.
 _NOWHERE: Link = {"path": "", "sha256": ""}
@@ -39,7 +39,8 @@ _NOWHERE: Link = {"path": "", "sha256": ""}
 
 def arm_result(arm: Arm, rubric: Rubric, inputs: Inputs, judgement: Judgement) -> ArmResult:
     maximum = {criterion.id: criterion.max_points for criterion in rubric.criteria}
-    score = process_score((row.verdict, row.points, maximum[row.id]) for row in judgement.criteria)
+    scored = judgement.criteria if judgement.status == "scored" else ()
+    score = process_score((row.verdict, row.points, maximum[row.id]) for row in scored)
     return {
         "format_version": FORMAT_VERSION,
         "task_id": rubric.task_id,
@@ -98,7 +99,7 @@ def comparison_of(run: Run, rubric: Rubric, arms: Mapping[Arm, ArmResult]) -> Co
         "judge": arms["dom"]["inputs"]["judge"]["name"],
         "dom_scope": arms["dom"]["inputs"]["scope"],
         **by_arm(lambda arm: _compared_arm(arms[arm])),
-        "criteria": [_compared_criterion(rubric, index, arms) for index in range(len(rubric.criteria))],
+        "criteria": [_compared_criterion(criterion, arms) for criterion in rubric.criteria],
         "run": arms["dom"]["run"],
         "rubric": arms["dom"]["rubric"],
         "sha256": "",
@@ -115,8 +116,8 @@ def _compared_arm(result: ArmResult) -> ComparedArm:
     return cast(ComparedArm, {name: result.get(name) for name in names if name in result})
 
 
-def _compared_criterion(rubric: Rubric, index: int, arms: Mapping[Arm, ArmResult]) -> ComparedCriterion:
-    criterion, sides = rubric.criteria[index], by_arm(lambda arm: _compared_side(arms[arm], index))
+def _compared_criterion(criterion: Criterion, arms: Mapping[Arm, ArmResult]) -> ComparedCriterion:
+    sides = by_arm(lambda arm: _compared_side(arms[arm], criterion.id))
     verdicts = {(sides[arm]["verdict"], sides[arm]["points"]) for arm in ARMS}
     return {
         "id": criterion.id,
@@ -128,10 +129,10 @@ def _compared_criterion(rubric: Rubric, index: int, arms: Mapping[Arm, ArmResult
     }
 
 
-def _compared_side(result: ArmResult, index: int) -> ComparedSide:
-    if result["status"] != "scored":
+def _compared_side(result: ArmResult, criterion_id: str) -> ComparedSide:
+    row = next((row for row in result["criteria"] if row["id"] == criterion_id), None)
+    if row is None:
         return no_verdict(result["reason"])
-    row = result["criteria"][index]
     return {
         "verdict": row["verdict"],
         "points": row["points"],

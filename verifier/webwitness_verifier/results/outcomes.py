@@ -76,5 +76,6 @@ def outcome_totals(scores: Sequence[Score]) -> OutcomeTotals:
     shares = [score.process_score for score in scores if score.process_score is not None]
     return {
         **{word: counts[word] for word in (*OUTCOMES.values(), *UNFINISHED, "no_evidence")},
+        **({"skipped": counts["skipped"]} if counts["skipped"] else {}),
         "mean_process_score": fmean(shares) if shares else None,
     }

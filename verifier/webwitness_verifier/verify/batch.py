@@ -125,7 +125,8 @@ class JudgingWorker(Worker, Generic[_Files]):
         async def judge_part(part: str) -> None:
             files.add(part, await self.judge(files, part, model))
 
-        await together(*map(judge_part, files.due))
+        while due := files.due:
+            await together(*map(judge_part, due))
 
     async def run(self, job: Job) -> Outcome:
         try:
@@ -140,8 +141,8 @@ class JudgingWorker(Worker, Generic[_Files]):
         try:
             files = self.look_up(job)
             files.begin()
-            for part in files.due:
-                files.add(part, Judgement("error", reason=f"It was not judged: {reason}"))
+            while due := files.due:
+                files.add(due[0], Judgement("error", reason=f"It was not judged: {reason}"))
             return self._finish(job, files)
         except (InputError, OSError):
             return self._outcome("refused", (), _JobReport(problem=f"{job.name}: {reason}"))
@@ -178,7 +179,7 @@ class JudgingWorker(Worker, Generic[_Files]):
     def _finish(self, job: Job, files: _Files) -> Outcome:
         work = files.finish()
         first, *others = words = list(work.values())
-        status = next((word for word in UNFINISHED if word in words), "judged" if files.due else "reused")
+        status = next((word for word in UNFINISHED if word in words), "judged" if files.added else "reused")
         if others == [first]:
             line = f"both arms {first}"
         else:

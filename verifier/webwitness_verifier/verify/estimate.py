@@ -21,7 +21,7 @@ from webwitness_verifier.results.locking import check_summaries
 from webwitness_verifier.rubrics.reading import Criterion
 from webwitness_verifier.verify.answer_only import AnswerWorker
 from webwitness_verifier.verify.batch import JudgingWorker, plan_jobs
-from webwitness_verifier.verify.reuse import ArmFiles
+from webwitness_verifier.verify.reuse import ArmFiles, Arms
 from webwitness_verifier.verify.verifying import VerifyWorker, judge_for
 
 _REASON = " ".join(["word"] * 30)
@@ -56,6 +56,7 @@ def estimate_verification(
     *,
     out: str | Path | None = None,
     judge: str | None = None,
+    arms: Arms = "both",
     dom_scope: Scope = "page",
     judge_settings: JudgeSettings | None = None,
     model_settings: ModelSettings | None = None,
@@ -69,7 +70,7 @@ def estimate_verification(
     worker: JudgingWorker[Any] = (
         AnswerWorker(judge or "local", judge_settings, model_settings)
         if rubrics is None
-        else VerifyWorker(judge_for(out, judge), dom_scope, judge_settings, model_settings)
+        else VerifyWorker(judge_for(out, judge), dom_scope, judge_settings, model_settings, arms)
     )
     due = []
     for job in jobs:
@@ -86,13 +87,15 @@ def estimate_verification(
 async def _rehearse(job: Job, worker: JudgingWorker[Any], counted: dict[tuple[str, str], Usage]) -> bool:
     """Whether the run has anything to judge."""
     files = worker.look_up(job)
-    criteria = files.rubric.criteria if isinstance(files, ArmFiles) else ()
-    for part in files.due if worker.spec else ():
+    while worker.spec and files.due:
+        part = files.due[0]
+        criteria = files.asked(part).criteria if isinstance(files, ArmFiles) else ()
         model = _Placeholder(Spec.parse(str(worker.spec)), worker.settings, counted, criteria)
         judgement = await worker.judge(files, part, model)
         if judgement.status == "error":
             raise InputError(f"{job.name}: {judgement.reason}")
-    return bool(files.due)
+        files.add(part, judgement)
+    return bool(files.due or files.added)
 
 
 @dataclass(frozen=True)

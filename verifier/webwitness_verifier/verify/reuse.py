@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import ClassVar, Generic, TypeVar, cast
+from typing import ClassVar, Generic, Literal, TypeVar, cast
 
 from webwitness.batches.threads import checkpoint
 from webwitness.errors import InputError
@@ -18,8 +19,10 @@ from webwitness_verifier.results.building import answer_result, arm_result, comp
 from webwitness_verifier.results.outcomes import UNFINISHED, breakage, set_answer_score, void_unearned_pass
 from webwitness_verifier.results.ownership import mark
 from webwitness_verifier.results.types import AnswerResult, ArmResult, Inputs, JudgedFile
-from webwitness_verifier.rubrics.reading import read_frozen_rubric
+from webwitness_verifier.rubrics.reading import Rubric, read_frozen_rubric
 from webwitness_verifier.verify.pipeline import arm_inputs
+
+Arms = Literal["both", "auto", "dom", "screenshot"]
 
 _CHANGES = {
     "rubric": "the rubric",
@@ -28,6 +31,8 @@ _CHANGES = {
     "judge": "the judge, its settings or its version",
     "scope": "the scope",
 }
+_FILL_IN = "`--arms both` reads it whole."
+_SKIPPED = f"It was not read. {_FILL_IN}"
 _Part = TypeVar("_Part", bound=str)
 _File = TypeVar("_File", bound=JudgedFile)
 
@@ -41,7 +46,8 @@ class RunFiles(ABC, Generic[_Part, _File]):
 
     def __init__(self, run: Run, folder: Path, inputs: Mapping[_Part, Inputs]) -> None:
         self.run = run
-        self.due: list[_Part] = []
+        self.added: list[_Part] = []
+        self._begun = False
         self._folder = folder
         self._inputs = inputs
         self._run_link = storage.locate_run(run, folder)
@@ -53,8 +59,14 @@ class RunFiles(ABC, Generic[_Part, _File]):
         for part in inputs:
             self._look_up(part)
 
+    @property
+    def due(self) -> list[_Part]:
+        """What can be judged now. Adding those may make others due."""
+        return [part for part in self._inputs if part not in self._results]
+
     def begin(self) -> None:
         """Before judging, so that a kill leaves no comparison of results that are gone."""
+        self._begun = True
         mark(self._folder)
         if self._replaced:
             _retire(self._folder, *self.dependents, *self._replaced)
@@ -62,6 +74,12 @@ class RunFiles(ABC, Generic[_Part, _File]):
             self._store(part, result)
 
     def add(self, part: _Part, judgement: Judgement) -> None:
+        """Before `begin` nothing is written, so an estimate can go through the same steps."""
+        if part in self._results:
+            self._work[part] = "judged"
+            if self._begun:
+                _retire(self._folder, *self.dependents, self._path(part).name)
+        self.added.append(part)
         self._store(part, self._build(part, judgement))
 
     def finish(self) -> dict[_Part, str]:
@@ -84,7 +102,8 @@ class RunFiles(ABC, Generic[_Part, _File]):
     def _store(self, part: _Part, result: _File) -> None:
         checkpoint()
         self._results[part] = storage.sealed(self._settled(result))
-        storage.store(self._path(part), self._results[part])
+        if self._begun:
+            storage.store(self._path(part), self._results[part])
 
     def _look_up(self, part: _Part) -> None:
         """The current result if it still holds, or else an earlier one that holds again."""
@@ -102,15 +121,16 @@ class RunFiles(ABC, Generic[_Part, _File]):
         self._replaced += [] if in_place else [path.name]
         if result:
             self._results[part] = cast(_File, result)
-        else:
-            self.due.append(part)
 
 
 class ArmFiles(RunFiles[Arm, ArmResult]):
     schema = "arm"
     dependents = (storage.COMPARISON_FILE, storage.AUDIT_FILE)
 
-    def __init__(self, run: Run, rubric_file: Path, folder: Path, judge: Judge, dom_scope: Scope) -> None:
+    def __init__(
+        self, run: Run, rubric_file: Path, folder: Path, judge: Judge, dom_scope: Scope, arms: Arms
+    ) -> None:
+        self._arms = arms
         self.rubric = rubric = read_frozen_rubric(rubric_file)
         if rubric.task_id != run.task.id:
             raise InputError(
@@ -122,8 +142,36 @@ class ArmFiles(RunFiles[Arm, ArmResult]):
         inputs = {arm: arm_inputs(self.case, rubric, self.evidence[arm], judge) for arm in ARMS}
         super().__init__(run, folder, inputs)
 
+    @property
+    def due(self) -> list[Arm]:
+        return [part for part in self._inputs if self._lacks(part)]
+
+    def asked(self, part: Arm) -> Rubric:
+        """With only the criteria that this part has to judge, as far as the other parts tell by now."""
+        criteria = self.rubric.criteria if self._arms in ("both", "auto", part) else ()
+        if (self._arms, part) == ("auto", "screenshot"):
+            dom = self._results.get("dom")
+            settled = (
+                {row["id"] for row in dom["criteria"] if row["verdict"] != "unverifiable"} if dom else ()
+            )
+            ready = dom and dom["status"] in ("scored", "no_evidence")
+            criteria = tuple(row for row in criteria if ready and row.id not in settled)
+        return replace(self.rubric, criteria=criteria)
+
+    def _lacks(self, part: Arm) -> bool:
+        result = self._results.get(part)
+        if part in self.added or (result and result["status"] != "skipped"):
+            return False
+        judged = {row["id"] for row in result["criteria"]} if result else set()
+        return any(row.id not in judged for row in self.asked(part).criteria)
+
     def finish(self) -> dict[Arm, str]:
         checkpoint()
+        for arm in ARMS:
+            if arm not in self._results:
+                self._store(arm, self._build(arm, Judgement("skipped", reason=_SKIPPED)))
+            if self._results[arm]["status"] == "skipped" and not self._results[arm]["criteria"]:
+                self._work[arm] = "skipped"
         path = self._folder / storage.COMPARISON_FILE
         comparison = comparison_of(self.run, self.rubric, self._results)
         if not storage.holds(path, comparison):
@@ -132,6 +180,10 @@ class ArmFiles(RunFiles[Arm, ArmResult]):
         return super().finish()
 
     def _build(self, part: Arm, judgement: Judgement) -> ArmResult:
+        if judgement.status == "scored" and len(judgement.criteria) < len(self.rubric.criteria):
+            # Some of the criteria give the arm no outcome and no score.
+            reason = f"It was read only for {', '.join(row.id for row in judgement.criteria)}. {_FILL_IN}"
+            judgement = Judgement("skipped", judgement.criteria, reason=reason, usage=judgement.usage)
         return arm_result(part, self.rubric, self._inputs[part], judgement)
 
     def _settled(self, result: ArmResult) -> ArmResult:
@@ -152,11 +204,11 @@ class AnswerFile(RunFiles[str, AnswerResult]):
 
 
 def _retire(folder: Path, *names: str) -> None:
-    """Set results aside. One that is `error` or `pending` holds no verdict, and is dropped."""
+    """Set results aside. One that is `error`, `pending` or wholly skipped is dropped."""
     for name in names:
         with suppress(InputError, LookupError, TypeError, AttributeError):
             stored = read_json(folder / name)
-            if any(
+            if (stored.get("status"), stored.get("criteria")) == ("skipped", []) or any(
                 side.get("status") in UNFINISHED for side in (stored, *(stored.get(arm, {}) for arm in ARMS))
             ):
                 (folder / name).unlink()

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import cast
+from typing import cast, get_args
 from urllib.parse import unquote
 
 from webwitness.batches.jobs import Job
@@ -30,7 +30,7 @@ from webwitness_verifier.results.summary import write_summaries
 from webwitness_verifier.results.types import ArmResult, Comparison, Summary, SummaryRow
 from webwitness_verifier.verify.batch import JudgingWorker, Spending, model_identity, plan_jobs
 from webwitness_verifier.verify.pipeline import judge_arm
-from webwitness_verifier.verify.reuse import ArmFiles
+from webwitness_verifier.verify.reuse import ArmFiles, Arms
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Verification:
     summary: Summary
     """The content of summary.json, which covers earlier results in the folder too."""
     work: dict[str, Mapping[str, str]]
-    """By run of this call and arm: `judged`, `reused`, `replaced: ` and why, `error` or `pending`."""
+    """By run and arm: `judged`, `reused`, `replaced: ` and why, `skipped`, `error` or `pending`."""
     problems: tuple[str, ...]
     """One line for each bad input."""
     spending: Spending
@@ -80,6 +80,7 @@ def verify_runs(
     out: str | Path,
     *,
     judge: str | None = None,
+    arms: Arms = "both",
     dom_scope: Scope = "page",
     judge_settings: JudgeSettings | None = None,
     model_settings: ModelSettings | None = None,
@@ -93,7 +94,7 @@ def verify_runs(
     """
     out, batch = Path(out), batch or Batch()
     jobs, problems = plan_jobs(Path(runs), Path(rubrics), out, batch)
-    worker = VerifyWorker(judge_for(out, judge), dom_scope, judge_settings, model_settings)
+    worker = VerifyWorker(judge_for(out, judge), dom_scope, judge_settings, model_settings, arms)
     with lock_results(out, progress):
         done = worker.run_all(jobs, out, batch, progress)
         for folder in (out / name for name in done.refused):
@@ -131,7 +132,11 @@ class VerifyWorker(JudgingWorker[ArmFiles]):
         dom_scope: Scope,
         judge_settings: JudgeSettings | None,
         model_settings: ModelSettings | None,
+        arms: Arms = "both",
     ) -> None:
+        if arms not in get_args(Arms):
+            raise InputError(f"arms must be one of {', '.join(get_args(Arms))}, not {arms!r}")
+        self._arms = arms
         if dom_scope not in ("page", "viewport"):
             raise InputError(f"dom_scope must be 'page' or 'viewport', not {dom_scope!r}")
         self._dom_scope = dom_scope
@@ -156,11 +161,15 @@ class VerifyWorker(JudgingWorker[ArmFiles]):
         run = open_run(job.inputs["run"])
         if job.data:
             raise InputError(job.data)
-        return ArmFiles(run, job.inputs["rubric"], job.folder, self._judge_with(None), self._dom_scope)
+        return ArmFiles(
+            run, job.inputs["rubric"], job.folder, self._judge_with(None), self._dom_scope, self._arms
+        )
 
     async def judge(self, files: ArmFiles, part: Arm, model: Model | None) -> Judgement:
         started = time.monotonic()
-        judgement = await judge_arm(files.case, files.rubric, files.evidence[part], self._judge_with(model))
+        judgement = await judge_arm(
+            files.case, files.asked(part), files.evidence[part], self._judge_with(model)
+        )
         return replace(judgement, usage={"seconds": round(time.monotonic() - started, 3), **judgement.usage})
 
     async def judge_due(self, job: Job, files: ArmFiles) -> None:

@@ -36,7 +36,7 @@ from webwitness_verifier.verify.verifying import Verification
 Remarks = dict[str, dict[Arm, tuple[str, str]]]
 
 # The table says all there is to say of these.
-_PLAIN = ("scored", "pending")
+_PLAIN = ("scored", "pending", "skipped")
 _EXPLAINED_TASKS = 10
 _SHOWN_GROUPS = 20
 _STYLES = {
@@ -193,7 +193,7 @@ def _print_reasons(
     if unscored := {
         arm: (comparison[arm]["status"], comparison[arm]["reason"] or "")
         for arm in ARMS
-        if comparison[arm]["status"] != "scored"
+        if comparison[arm]["status"] not in ("scored", "skipped")
     }:
         out.print(_reasons(unscored))
     for criterion in criteria:
