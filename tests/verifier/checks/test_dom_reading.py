@@ -113,6 +113,13 @@ def test_an_event_is_evidence_but_its_kind_is_not():
     assert judged(state, text="toast").verdict == "not_met"
 
 
+def test_a_copy_is_evidence_only_for_a_check_that_names_the_clipboard():
+    state = observation("x", header='event: clipboard "pub_1A2B"\n')
+    assert judged(state, regex="clipboard.*pub_1A2B|copied").verdict == "met"
+    assert judged(state, text="pub_1A2B", near="clipboard").verdict == "met"
+    assert judged(state, text="pub_1A2B").verdict == "not_met"
+
+
 @pytest.mark.parametrize(
     ("body", "text", "near", "verdict"),
     [

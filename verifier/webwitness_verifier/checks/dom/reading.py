@@ -17,6 +17,8 @@ from webwitness_verifier.checks.near import pieces
 from webwitness_verifier.checks.sightings import Sighting, Subject, excerpt, quoted
 from webwitness_verifier.checks.verdicts import Citation
 
+COPIED = "clipboard = "
+"""Opens the text of a copy, which the page did not show."""
 HeaderField = Literal["url", "title", "event"]
 
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
@@ -161,4 +163,5 @@ class DomReading:
 def event_text(event: str) -> str:
     """What the page said, without the recorder's own word for the kind of event."""
     texts = _QUOTED.findall(event)
-    return "\n".join(re.sub(r"\\(.)", lambda match: " " if match[1] == "n" else match[1], t) for t in texts)
+    said = "\n".join(re.sub(r"\\(.)", lambda match: " " if match[1] == "n" else match[1], t) for t in texts)
+    return COPIED + said if event.startswith("clipboard ") else said

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from webwitness.observation.lines import Line
 from webwitness.observation.marks import Mark, Parts, plain_text
 from webwitness_verifier.checks.check import Check
-from webwitness_verifier.checks.dom.reading import DomReading
+from webwitness_verifier.checks.dom.reading import COPIED, DomReading
 from webwitness_verifier.checks.dom.scopes import DomPassage
 from webwitness_verifier.checks.kinds.kind import Kind
 from webwitness_verifier.checks.matching import Phrase, Span
@@ -57,7 +57,9 @@ def places(reading: DomReading, check: Check) -> Iterator[Match]:
 
 
 def in_one_line(text: str, check: Check) -> bool:
-    """Whether a title or an event satisfies a `text` check."""
+    """Whether a title or an event satisfies a `text` check. A copy does only if the check asks for one."""
+    if text.startswith(COPIED) and "clipboard" not in f"{check.phrase().source} {check.near}".casefold():
+        return False
     if not check.near:
         return check.phrase().find(text) is not None
     line = DomPassage(Line(0, text, "screen", (), "", text), text)
