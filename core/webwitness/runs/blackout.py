@@ -23,6 +23,7 @@ _ATTRIBUTE = re.compile(r' (?!n=|ww-|from=|type=|role=)[a-z-]+="([^"]+)"')
 _NUMBER = re.compile(r' n="(\d+)"')
 _FILLED_FIELD = re.compile(r' n="(\d+)"[^<>]* ww-masked=""')
 _UNREAD_FRAME = re.compile(r' n="(\d+)"[^<>]* ww-failed="(?!it failed to load)')
+_PLUGIN = re.compile(r'<(?:embed|object)(?= )[^<>]* n="(\d+)"')
 # These draw text that has no box of its own: their options, and their `alt` if they fail to load.
 _LIST_BOX = re.compile(r'<select(?=[^>]* (?:size|multiple)=)[^>]* n="(\d+)"')
 _PICTURE = re.compile(r'<(?:img|input)[^>]* n="(\d+)"')
@@ -102,6 +103,7 @@ def secret_parts(files: Mapping[StateFile, bytes], secrets: Secrets) -> list[Are
     reference = files["reference.html.gz"].decode()
     fields = _FILLED_FIELD.findall(reference) if "ww-masked" in reference else []
     frames = _UNREAD_FRAME.findall(reference) if secrets.given and "ww-failed" in reference else []
+    frames += _PLUGIN.findall(reference) if secrets.given else []
     boxes = orjson.loads(files["layout.json.gz"])["boxes"] if fields or frames else []
     drawn = (boxes[int(number)][:5] for number in fields + frames)
     # Inside the border, so that a field still looks like one.
