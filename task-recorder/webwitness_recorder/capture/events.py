@@ -9,10 +9,15 @@ from playwright.async_api import CDPSession, Download, Page, Request, Response
 
 from webwitness.observation.lines import Observation
 from webwitness.observation.marks import quote
+from webwitness.secrets.masks import MASK
+from webwitness.secrets.names import is_distinctive, looks_random
 from webwitness_recorder.capture.reading import Reading, without_credentials
 from webwitness_recorder.capture.secrets import PageSecrets
 
 MAX_EVENTS = 100
+MAX_COPY = 10_000
+"""Characters. A longer copy is only counted, since a cut could fall inside a secret."""
+
 # An element that shows more texts than this between two states is a clock or a counter.
 _TICKER = 3
 _TELLING_START = 4
@@ -26,6 +31,8 @@ class _Event:
     """Text that the page showed, which is no news if a state holds it."""
     source: str | None = None
     notice: bool = True
+    token: str | None = None
+    """A copy that looks like a key, and is kept only if the page shows it too."""
 
 
 class Events:
@@ -50,8 +57,11 @@ class Events:
         self._keep(_Event(_line(kind, *texts)))
 
     def add_message(self, payload: str) -> None:
-        """A message from watch.js, or from secrets.js."""
+        """A message from watch.js, secrets.js or clipboard.js."""
         message = orjson.loads(payload)
+        if "copied" in message:
+            self._copied(MASK if message["hidden"] and message["copied"] else message["copied"])
+            return
         if "secret" in message:
             self.secrets.typed(message["key"], message["secret"])
             if message["typing"] and message["secret"]:
@@ -97,8 +107,10 @@ class Events:
         ]
         lines = []
         for event in events:
+            if event.token and not (_says(current, event.token) or _says(self._previous, event.token)):
+                lines.append(_line("clipboard", MASK))
             # A toast and the region that holds it report the same words.
-            if not event.message or event.line not in lines:
+            elif not event.message or event.line not in lines:
                 lines.append(event.line)
         return lines + ([_line("more", f"{self._dropped} further events")] if self._dropped else [])
 
@@ -115,6 +127,16 @@ class Events:
                 return
             self._pending.remove(plain)
         self._pending.append(event)
+
+    def _copied(self, text: str) -> None:
+        if len(text) > MAX_COPY:
+            self._keep(_Event(f"clipboard {len(text)} characters, too many to keep"))
+        elif not text:
+            self._keep(_Event("clipboard without text"))
+        else:
+            word = text.strip()
+            is_token = not re.search(r"\s|://", word) and is_distinctive(word) and looks_random(word)
+            self._keep(_Event(_line("clipboard", text), token=word if is_token else None))
 
     def _dialog_opened(self, event: dict[str, Any]) -> None:
         self.open_dialog = _line(event["type"], event["message"])

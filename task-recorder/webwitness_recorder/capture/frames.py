@@ -9,7 +9,7 @@ from string import ascii_lowercase
 from typing import Any
 
 import orjson
-from playwright.async_api import CDPSession, Error, Frame, Page
+from playwright.async_api import CDPSession, Error, Frame, Page, Response
 
 from webwitness_recorder.capture.errors import CaptureError, StaleWorldError
 from webwitness_recorder.capture.scripts import world_script
@@ -52,6 +52,8 @@ class Frames:
         self._on_message = on_message
         self._by_id: dict[str, FrameView] = {}
         self._remote: dict[Frame, Target] = {}
+        self.pdf_replies: dict[str, tuple[str, int]] = {}
+        page.on("response", self._note_pdf)
         self._prefixes = (
             "".join(letters)
             for n in itertools.count(1)
@@ -64,6 +66,14 @@ class Frames:
                 self, parent.target, frame_id, next(self._prefixes), parent, key
             )
         return self._by_id[frame_id]
+
+    def _note_pdf(self, response: Response) -> None:
+        if response.headers.get("content-type", "").lower().startswith("application/pdf"):
+            length = response.headers.get("content-length", "")
+            self.pdf_replies[response.url] = (
+                response.request.method,
+                int(length) if length.isdecimal() else 0,
+            )
 
     async def connect(self, frame: Frame) -> None:
         if frame.parent_frame and frame not in self._remote:
@@ -109,6 +119,12 @@ class FrameView:
         self._token = ""
         self._entering = asyncio.Lock()
         self._children: dict[int, FrameView] = {}
+        self.pdf: asyncio.Future[Any] | None = None
+        """The reading of the document, if that is a PDF."""
+
+    def pdf_reply(self, url: str) -> tuple[str, int]:
+        """The method by which a PDF was asked for, and its stated length."""
+        return self._frames.pdf_replies.get(url.partition("#")[0], ("GET", 0))
 
     async def call(self, function: str, *arguments: object) -> Any:
         """Call a JavaScript function with JSON arguments, and return its awaited result as JSON."""
@@ -195,6 +211,7 @@ class FrameView:
         context: int = world["executionContextId"]
         self._token = uuid.uuid4().hex
         self._children.clear()
+        self.pdf = None
         self.target.unseen_nodes = 0
         claim = f"globalThis.webwitness?.claim?.({_js(self._token)}, {_js(self.prefix)})"
         # The script is already there in a document that loaded after we connected.

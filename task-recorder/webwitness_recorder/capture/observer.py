@@ -18,6 +18,7 @@ from webwitness_recorder.capture.errors import CaptureError, StaleWorldError
 from webwitness_recorder.capture.events import Events
 from webwitness_recorder.capture.exchanges import Exchanges
 from webwitness_recorder.capture.frames import Frames, FrameView, Target
+from webwitness_recorder.capture.pdfs import wait_until_drawn
 from webwitness_recorder.capture.reading import Aids, Reading, read_aids, read_page
 from webwitness_recorder.capture.scripts import hooks_script
 from webwitness_recorder.capture.secrets import PageSecrets
@@ -72,6 +73,7 @@ class Observer:
         self._hooked = False
         self._answering = False
         self._fast_screenshots = True
+        self._pdfs_drawn: dict[object, asyncio.Future[bool]] = {}
         self.frames: list[FrameView] = [self._frames.main]
         """As of the last reading, the main frame first."""
 
@@ -136,6 +138,8 @@ class Observer:
                 break
         else:
             warnings.append("the page changed during capture, so the screenshot may differ from this text")
+        if not all(drawn.result() for drawn in self._pdfs_drawn.values()):
+            warnings.append("a PDF may not have been drawn, so the screenshot may lack it")
         events = self.events.lines(reading)
         observation = reading.observation(events, warnings)
         self.events.clear(observation)
@@ -186,10 +190,21 @@ class Observer:
         main = self._frames.main
         version = await main.call("webwitness.version")
         reading = await self._read()
+        await self._await_pdfs()
         screenshot, aids = await asyncio.gather(self._screenshot(reading), read_aids(main))
         # Most changes, such as a class on a hovered row, leave the text as it was.
         unchanged = len(reading.frames) == 1 and version == await main.call("webwitness.version")
         return reading, aids, screenshot, unchanged or await self._read() == reading
+
+    async def _await_pdfs(self) -> None:
+        """Only a reading finds them, so settling cannot. Each is waited for once."""
+        known = self._pdfs_drawn
+        self._pdfs_drawn = {
+            frame.pdf: known.get(frame.pdf) or asyncio.ensure_future(wait_until_drawn(frame))
+            for frame in self.frames
+            if frame.pdf
+        }
+        await asyncio.gather(*map(asyncio.shield, self._pdfs_drawn.values()))
 
     async def _screenshot(self, reading: Reading) -> bytes:
         """The viewport in CSS pixels. Playwright's own takes twice as long, so it is the fallback."""

@@ -12,6 +12,7 @@ import orjson
 
 from webwitness.observation.lines import Observation
 from webwitness.observation.marks import quote
+from webwitness_recorder.capture import pdfs
 from webwitness_recorder.capture.errors import CaptureError, StaleWorldError
 from webwitness_recorder.capture.frames import FrameView, Target
 from webwitness_recorder.capture.shadow import count_nodes, open_closed_roots
@@ -72,12 +73,15 @@ def without_credentials(url: str) -> str:
 
 
 async def _read_frame(
-    frame: FrameView, outer: object, depth: int, level: int, counted: dict[FrameView, int]
+    frame: FrameView, outer: dict[str, Any] | None, depth: int, level: int, counted: dict[FrameView, int]
 ) -> tuple[dict[str, Any], str]:
     result = await frame.call("webwitness.observe", {"outer": outer, "depth": depth, "limit": MAX_ELEMENTS})
     if "refusal" in result:
         raise CaptureError(result["refusal"])
     counted[frame] = result["nodes"]
+    if result["pdf"]:
+        zone = (outer and outer["zone"]) or "screen"
+        return result | {"blank": False}, pdfs.observation_text(await pdfs.sheets_of(frame), depth, zone)
 
     async def inner_text(slot: dict[str, Any]) -> str:
         name = f" {quote(slot['name'])}" if slot["name"] else ""
@@ -157,15 +161,22 @@ async def read_aids(main: FrameView) -> Aids:
 
 
 async def _copy_frame(
-    frame: FrameView, outer: object, origin: tuple[float, float], level: int, aids: Aids
+    frame: FrameView, outer: dict[str, Any] | None, origin: tuple[float, float], level: int, aids: Aids
 ) -> str:
     result = await frame.call("webwitness.reference", {"outer": outer, "origin": origin, "first": aids.count})
     if level and result["url"].startswith("chrome-error:"):
         raise CaptureError("it failed to load")
-    aids.boxes.append(result["boxes"])
-    aids.count += result["count"]
     if level:
         aids.frames.append({"url": without_credentials(result["url"]), "error": None})
+    if frame.pdf:
+        sheets = await pdfs.sheets_of(frame)
+        box = ",".join(str(round(n)) for n in (*origin, *await frame.call("() => [innerWidth, innerHeight]")))
+        sight = "off_screen" if outer and outer["zone"] != "screen" else "visible"
+        aids.boxes.append(f'[{box},"{sight}"],[{box},"off_screen"]')
+        aids.count += 2
+        return pdfs.reference_html(sheets, aids.count - 2)
+    aids.boxes.append(result["boxes"])
+    aids.count += result["count"]
 
     async def inner_html(slot: dict[str, Any]) -> str:
         x, y = slot["outer"]["origin"]

@@ -28,10 +28,13 @@ _WORLD = (
     "leaves",
     "group",
     "columns",
+    "grids",
     "tables",
     "render",
     "reference",
     "watch",
+    "clipboard",
+    "pdfs",
     "api",
 )
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from webwitness.secrets.masks import MASK
 from webwitness_recorder.capture.observer import Observer
 
 SHOW = "m = document.createElement('div'); m.textContent = 'Saved 3 items'; {}; document.body.append(m);"
@@ -109,3 +110,41 @@ async def test_a_timer_is_waited_for_on_a_page_that_was_loaded_before_it_was_wat
     observer = await Observer.attach(page)
     await page.click("button")
     assert "Done" in (await observer.capture()).observation.text
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "navigator.clipboard.writeText('pub_1A2B')",
+        "navigator.clipboard.write([new ClipboardItem({'text/plain': 'pub_1A2B'})])",
+        "k.select(); document.execCommand('copy')",
+        "k.select(); document.execCommand('cut')",
+        "document.body.oncopy = e => { e.clipboardData.setData('text/plain', 'pub_1A2B');"
+        "e.preventDefault(); e.stopPropagation() }; document.execCommand('copy')",
+    ],
+)
+async def test_a_copy_is_an_event(after_click, script):
+    _, observation = await after_click(script, "<input id=k value=pub_1A2B>")
+    assert observation.events == ['clipboard "pub_1A2B"']
+
+
+async def test_a_copy_by_keys_is_an_event(load, page):
+    observer = await load("<p>Oslo</p>")
+    await page.keyboard.press("ControlOrMeta+a")
+    await page.keyboard.press("ControlOrMeta+c")
+    assert (await observer.capture()).observation.events == ['clipboard "Oslo"']
+
+
+async def test_a_copy_that_the_page_stopped_or_faked_is_no_event(after_click):
+    script = "k.select(); k.dispatchEvent(new ClipboardEvent('copy')); k.oncopy = () => false;"
+    _, observation = await after_click(script + "document.execCommand('copy')", "<input id=k value=Oslo>")
+    assert observation.events == []
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [("<input type=password value=tulip>", "tulip"), ("<p>Key: ••••</p>", "sk_9fA3kQ71xZp0Lm4")],
+)
+async def test_a_copy_of_what_the_page_hides_is_masked(after_click, html, text):
+    _, observation = await after_click(f"navigator.clipboard.writeText('{text}')", html)
+    assert observation.events == [f'clipboard "{MASK}"']

@@ -13,6 +13,8 @@ globalThis.webwitness = {
   unrest,
   reply,
   frameOrigin,
+  fetchDocument,
+  pdfPageCount,
   observe(options) {
     typingSecret = false;
     return observe(options);

@@ -1,5 +1,5 @@
-// The only code that runs in the page's own world, and only if asked for. It notes text drawn on canvases
-// and short timers, which no other world can see. Proxies keep each function's name, length and behaviour.
+// The only code that runs in the page's own world, and only if asked for. It notes text drawn on canvases,
+// copies and short timers, which no other world can see. Proxies keep each function's name, length and behaviour.
 (() => {
   const { apply } = Reflect;
   const { addEventListener, dispatchEvent } = EventTarget.prototype;
@@ -121,6 +121,22 @@
     after(prototype, "reset", (pen) => drawings.get(pen.canvas)?.clear());
   }
   for (const size of ["width", "height"]) after(HTMLCanvasElement.prototype, size, (canvas) => drawings.get(canvas)?.clear());
+
+  // Only a copy that the browser allowed counts. The page gets a promise that ends as its own does.
+  function afterCopy(name, textOf) {
+    const tell = (text) => apply(dispatchEvent, window, [new Answer("webwitness-copied", { detail: `${text}` })]);
+    Clipboard.prototype[name] = new Proxy(Clipboard.prototype[name], {
+      apply: (target, self, args) =>
+        apply(target, self, args).then(() => {
+          textOf(args[0]).then(tell, () => tell(""));
+        }),
+    });
+  }
+  // Only a secure page has this interface.
+  if (window.Clipboard) {
+    afterCopy("writeText", async (text) => text);
+    afterCopy("write", async ([item]) => (await item.getType("text/plain")).text());
+  }
 
   // A debounced search or a short delay shows no sign of life until its timer fires. Longer timers
   // dismiss toasts or poll, and so do timers that other timers set, again and again.

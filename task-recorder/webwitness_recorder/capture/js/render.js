@@ -16,6 +16,7 @@ function observe({ outer, depth, limit }) {
     standing: [],
     nodes: 0,
     blank: false,
+    pdf: document.contentType === "application/pdf",
   };
   if (!root) return result;
   const tree = walkPage(outer, elementCount);
