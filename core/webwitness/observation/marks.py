@@ -18,7 +18,23 @@ _ESCAPE = re.compile(r"\\(.)")
 _MAX_DEPTH = 100
 
 _SPOKEN_DETAILS = ("placeholder", "error", "title", "datetime", "description")
-_INSIDE_WORDS = ("link", "sub", "sup", "covered", "clipped", "note")
+_INSIDE_WORDS = ("link", "sub", "sup", "covered", "clipped", "note", "style")
+
+_COLOURS = ("red", "orange", "yellow", "green", "blue", "purple", "pink", "black", "grey", "white")
+LOOKS = ("bold", "underlined", "filled", "distinct", *_COLOURS, *(f"on-{colour}" for colour in _COLOURS))
+"""Flags that say how a thing differs from its siblings. Without such a flag, it may only be like them."""
+FORMATS = (
+    "italic",
+    "struck",
+    "heading",
+    "bulleted",
+    "numbered",
+    "quoted",
+    "code",
+    "centred",
+    "right-aligned",
+)
+"""The further flags of text in a rich-text editor."""
 
 
 @dataclass(frozen=True)
@@ -42,8 +58,12 @@ class Mark:
     @property
     def labels(self) -> tuple[str, ...]:
         """Everything that a person might call this control, best first."""
-        hints = (*self.details.get("placeholder", ()), *self.details.get("title", ()))
-        return tuple(label for label in (self.name, plain_text(self.content), *hints) if label)
+        hints = (text for key in ("label", "placeholder", "title") for text in self.details.get(key, ()))
+        # What an editor holds does not name it, and a button in a header is no part of the header's words.
+        content = () if self.values and self.kind == "textbox" else self.content
+        own = tuple(part for part in content if isinstance(part, str) or not part.id)
+        words = (plain_text(content), plain_text(own) if len(own) < len(content) else "")
+        return tuple(dict.fromkeys(label for label in (self.name, *words, *hints) if label))
 
 
 Parts = tuple[str | Mark, ...]
@@ -139,7 +159,7 @@ def _say(parts: Parts, notes: list[str]) -> str:
     for part in parts:
         if isinstance(part, str):
             said.append(part)
-        elif part.hidden or part.kind in ("struck", "gap", "icon"):
+        elif part.hidden or part.kind in ("struck", "gap", "icon", "radiogroup", "rating"):
             said.append(" ")
         else:
             said.append(_say_mark(part, notes))
@@ -147,7 +167,8 @@ def _say(parts: Parts, notes: list[str]) -> str:
 
 
 def _say_mark(mark: Mark, notes: list[str]) -> str:
-    content = _say(mark.content, notes)
+    # An editor's content only repeats the parts of its value that are formatted.
+    content = "" if mark.values and mark.kind == "textbox" else _say(mark.content, notes)
     notes.extend(text for key in _SPOKEN_DETAILS for text in mark.details.get(key, ()))
     if mark.name and content:
         notes.append(mark.name)

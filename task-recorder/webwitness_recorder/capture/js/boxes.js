@@ -6,20 +6,18 @@ function visitBox(here, kind, context, outer, out) {
   block.outerClips = outer.sight.clips;
   block.sight = context.sight;
   if (!inline) describeBlock(block, here, context, out);
-  if (/^(img|image|progressbar|meter)$/.test(role) && putDescribed(here, context, out)) return;
+  if (/^(img|image|progressbar|meter)$/.test(role) && putDescribed(here, context, outer, out)) return;
 
   const control = kind ? newControl(here, kind, context) : null;
-  const editable = kind === "textbox" || kind === "searchbox";
-  if (editable && !element.querySelector("input, a[href], table, s, del, strike, img, [role]")) {
-    const value = (element.innerText ?? "").trim().replace(/\n{2,}/g, "\n");
-    control.values = value ? [value] : [];
-    control.placeholder = value ? "" : oneLine(element.ariaPlaceholder ?? element.dataset.placeholder);
+  const [composite, set] = [page.composites.byBox.get(node), page.composites.sets.get(node)];
+  if (!composite && isEditor(element, kind)) {
+    readEditor(control, here, context);
     putBlockOrInline(block, control, here, context, out);
     return;
   }
   const shift = inline && here.may & RAISE ? shiftOf(here) : "";
-  const note = control || context.invisible ? null : noteOf(here, block);
-  if (inline && !control && !note && !shift && tag !== "svg") {
+  const note = control || context.invisible ? null : noteOf(here, block, context);
+  if (inline && !control && !note && !shift && !composite && !set && tag !== "svg") {
     visitContent(here, context, out);
     return;
   }
@@ -27,17 +25,30 @@ function visitBox(here, kind, context, outer, out) {
   if (context.label && (control || shift)) context.label.plain = false;
   const marker = display === "list-item" && tag !== "summary" && !context.invisible ? page.generated.marker(node, here.style) : "";
   // Whether the content ends up inside a mark is known only afterwards; a hidden one says so either way.
-  visitContent(here, control ? { ...context, inControl: true } : context, block);
+  if (set && !context.invisible) {
+    putMark(set, node, context, block);
+    block.run = null;
+  }
+  // A list inside its own label shows its value, which is no part of its name.
+  const label = kind === "combobox" && context.label?.control === node ? null : context.label;
+  visitContent(here, control ? { ...context, inControl: control, label } : context, block);
+  if (composite?.standsIn) putStandIn(composite, context, block);
+  // The segment's own digits are live, and its ARIA value may not be.
+  if (
+    kind === "spinbutton" &&
+    /^\d+$/.test(element.textContent.trim()) &&
+    Number(element.textContent) !== Number(element.ariaValueNow ?? element.textContent)
+  )
+    control.values = [element.textContent.trim()];
   if (tag === "svg") describeSvg(block, here, context);
   if (marker && block.edgeRun()) block.edgeRun().parts.unshift(escapeText(marker) + " ");
   if (block.scrolls || block.kind === "table") noteMissingRows(block, here);
 
   const small = !block.heavy && block.kind !== "row" && block.size(MAX_INLINE_RUNS) <= MAX_INLINE_RUNS;
   // A pointer cursor on the box around some controls makes no control of its own.
-  const wrapper =
-    kind === "clickable" &&
-    small &&
-    (here.traits & (CLICKS | ARIA | TITLE) ? here.shadow && repeats(control, block) : holdsOnlyControls(block));
+  const inert = () => (here.traits & (CLICKS | ARIA | TITLE) ? here.shadow && repeats(control, block) : holdsOnlyControls(block));
+  const unseen = () => !block.children.length && !hasArea(rectOf(node));
+  const wrapper = kind === "clickable" && (Boolean(composite || set) || (small && inert()) || unseen());
   const mark = (wrapper ? null : control) ?? note ?? (shift && new Note(shift));
   if (mark && small && (control || block.size(1) <= 1)) {
     mark.content = takeContent(block, modeOf(context));
@@ -76,7 +87,7 @@ function partsOf(block) {
 
 function holdsOnlyControls(block) {
   const parts = partsOf(block);
-  return parts.length > 0 && parts.every((part) => part instanceof Control);
+  return parts.some((part) => part instanceof Control) && parts.every((part) => part instanceof Control || part instanceof ControlSet);
 }
 
 // A web component passes its name and its state on to the one real control inside it.
@@ -108,7 +119,7 @@ function describeBlock(block, { node, element, tag, style, display, role, classe
   const heads = [];
   if (tag === "dialog" || role === "dialog" || role === "alertdialog") {
     const name = ariaName(element);
-    heads.push(`[dialog${name ? " " + quote(name) : ""}${element.ariaModal === "true" || element.matches(":modal") ? " modal" : ""}]`);
+    heads.push(`[dialog${name ? " " + quote(name) : ""}${isModal(element) ? " modal" : ""}]`);
   }
   if (block.scrolls) {
     const [at, size] = [
@@ -124,14 +135,31 @@ function describeBlock(block, { node, element, tag, style, display, role, classe
   }
 }
 
-function newControl({ node, element, tag, traits, classes }, role, context) {
+// It says so, or a backdrop takes every click beside it.
+function isModal(dialog) {
+  if (dialog.ariaModal === "true" || dialog.matches(":modal")) return true;
+  const { clientWidth, clientHeight } = document.documentElement;
+  const [width, height] = [Math.min(clientWidth, innerWidth), Math.min(clientHeight, innerHeight)];
+  const isBackdrop = (hit) => {
+    if (!hit || hit === document.body || hit === document.documentElement) return false;
+    const fills = areaOf(intersect(rectOf(hit), { left: 0, top: 0, right: width, bottom: height })) > 0.9 * width * height;
+    const floats = [hit, ...wrappersOf(hit)].some((layer) => /fixed|absolute/.test(getComputedStyle(layer).position));
+    return fills && floats && (holds(dialog, hit) || !hit.textContent.replace(dialog.textContent, "").trim());
+  };
+  const hits = [0.02, 0.98].flatMap((x) => [0.02, 0.98].map((y) => dialog.getRootNode().elementFromPoint(x * width, y * height)));
+  return hits.some(isBackdrop) && hits.every((hit) => isBackdrop(hit) || holds(dialog, hit));
+}
+
+function newControl({ node, element, tag, traits }, role, context) {
   const control = new Control(node instanceof HTMLFormElement ? node : element, role, traits);
+  page.controls.set(node, control);
+  const header = page.sorted.size ? element.closest("th, [role=columnheader]") : null;
+  if (page.sorted.has(header) && !TICKS.test(role) && element.textContent.trim()) control.flag(page.sorted.get(header), true);
   if (tag === "summary") control.flag(node.parentNode.open ? "expanded" : "collapsed", true);
   if (tag !== "a") control.flag("disabled", element.matches(":disabled") || element.closest('[aria-disabled="true"]'));
-  // Many sites mark the chosen tab or filter with a class and nothing else.
   if (!/selected|current|checked|pressed/.test(control.flags) && !LEAVES.has(tag)) {
-    const parent = node.parentNode;
-    control.flag("active", ACTIVE_CLASS.test(classes) || (parent.localName === "li" && ACTIVE_CLASS.test(parent.className)));
+    const parent = parentNodeOf(node);
+    control.flag("active", isMarkedActive(node) || (parent.localName === "li" && isMarkedActive(parent)));
   }
   control.flag("focused", node === page.focus && role !== "link" && role !== "button" && role !== "clickable" && !TICKS.test(role));
   if (tag === "button" && element.labels.length) page.fields.push({ control, hidden: true });
@@ -238,31 +266,37 @@ function shiftOf({ node, tag, style }) {
   return { super: "sup", sub: "sub" }[style.verticalAlign] ?? "";
 }
 
-function noteOf({ element, tag, traits, role, inline }, block) {
-  const title =
+function noteOf({ node, element, tag, traits, role, inline }, block, context) {
+  let title =
     element instanceof SVGElement && tag !== "svg"
       ? element.querySelector(":scope > title")?.textContent
       : traits & TITLE
         ? element.getAttribute("title")
         : "";
-  if (!title && !(traits & (ARIA | EXACT))) return null;
+  // Its words are about to become a field's name or value.
+  if (title && (context.label || page.composites.absorbed.has(firstChildOf(node))) && says(element.textContent, title)) title = "";
+  const sorted = page.sorted.has(node) && !element.querySelector("a[href], button, [role=button]") ? " " + page.sorted.get(node) : "";
+  if (!title && !sorted && !(traits & (ARIA | EXACT))) return null;
   const note = new Note(inline && (tag === "sup" || tag === "sub") ? tag : "note");
   note.title = oneLine(title);
   if (traits & ARIA) {
-    if (tag !== "svg" && !SECTIONS.test(role || tag)) note.name = oneLine(element.getAttribute("aria-label"));
+    if (tag !== "svg" && !SECTIONS.test(role || tag) && !page.composites.sets.has(node))
+      note.name = oneLine(element.getAttribute("aria-label"));
     note.flags = ariaFlags(element, role).replace(block.kind === "table" ? /.*/ : / (collapsed|expanded)/, (flag) =>
       block.kind === "row" ? flag : "",
     );
   }
+  note.flags += sorted;
   if (traits & EXACT)
     note.details = detail("datetime", oneLine(element.getAttribute("datetime"))) + (tag === "data" ? detail("value", element.value) : "");
   return note.title || note.name || note.flags || note.details ? note : null;
 }
 
 // A picture or a gauge that is built from other elements. Text in it is still read.
-function putDescribed({ node, element, role, tag }, context, out) {
+function putDescribed(here, context, outer, out) {
+  const { node, element, role, tag } = here;
   if (context.invisible || tag === "svg") return false;
-  const mark = role === "progressbar" || role === "meter" ? gaugeMark(element, role) : pictureMark(element);
+  const mark = role === "progressbar" || role === "meter" ? gaugeMark(element, role, isSettable(here, outer)) : pictureMark(element);
   const textless = !element.textContent.trim();
   if (mark && (textless || !String(mark instanceof Icon ? "[gap" : mark).startsWith("[gap"))) putMark(mark, node, context, out);
   return textless;

@@ -21,6 +21,16 @@ const INPUT_ROLES = {
 const TICKS = /^(checkbox|radio|switch|menuitemcheckbox|menuitemradio)$/;
 const ACTIVE_CLASS = /(?:^|\s)(?:is-|\S+--)?(?:active|selected|current)(?:\s|$)/;
 
+// Many sites mark the chosen tab or filter with a class or a data attribute, and nothing else.
+function isMarkedActive(element) {
+  if (ACTIVE_CLASS.test(attributeOf(element, "class") ?? "")) return true;
+  // On an option, "active" is only where the pointer or the arrow keys are.
+  const names = /^(option|menuitem)/.test(attributeOf(element, "role")) ? ["data-selected"] : ["data-selected", "data-active"];
+  return (
+    names.some((name) => /^(|true)$/.test(attributeOf(element, name))) || /^(active|on|selected)$/.test(attributeOf(element, "data-state"))
+  );
+}
+
 function nativeRole(element, tag) {
   switch (tag) {
     case "a":
@@ -42,7 +52,7 @@ function nativeRole(element, tag) {
 // The text that a label or an aria-labelledby target gives, even if it is not drawn.
 function textFor(node, control, depth = 0) {
   if (node.nodeType === Node.TEXT_NODE) return node.data;
-  if (node.nodeType !== Node.ELEMENT_NODE || depth > 50 || (depth && node === control)) return "";
+  if (node.nodeType !== Node.ELEMENT_NODE || depth > 50 || (node === control && (depth || control.role === "combobox"))) return "";
   if (/^(script|style|select|textarea|input)$/.test(node.localName)) return "";
   const style = getComputedStyle(node);
   if (depth && (style.display === "none" || style.visibility !== "visible" || node.ariaHidden === "true")) return "";
@@ -84,6 +94,13 @@ function rangeValue(element) {
   return { values: [...new Set([spoken, now].filter(Boolean))], details: detail("min", min) + detail("max", max) };
 }
 
+// A script may leave `aria-valuenow` and its text behind when the field's own text changes.
+function liveValues(element, live, stated) {
+  const [now, number] = [element.getAttribute("aria-valuenow"), parseFloat(live.replace(/[^\d.-]/g, ""))];
+  const agrees = now === null ? element.type === "range" : Number(now) === number || Number(now) === parseFloat(live.replace(",", "."));
+  return live ? [...new Set([live, ...(agrees ? stated : [])])] : [];
+}
+
 // A control's mark. It becomes text only after the walk, since its label may come later in the page.
 class Control {
   constructor(element, role, traits) {
@@ -96,6 +113,12 @@ class Control {
     this.details = this.placeholder = "";
     this.title = traits & TITLE ? oneLine(element.getAttribute("title")) : "";
     this.content = null;
+    this.aliases = []; // Further names: the words beside it, or a placeholder that is no longer drawn.
+    this.extras = null; // In place of content: the marks for what an editor's value cannot say.
+    this.fallbackName = "";
+    this.icon = null;
+    this.worded = false; // It shows words, beside which an icon is decoration.
+    this.partial = false; // Its value may lack lines.
     this.href = role === "link" || element.localName === "a" ? linkTarget(element) : "";
     if (traits & ARIA) {
       const range = rangeValue(element);
@@ -110,25 +133,42 @@ class Control {
     if (condition && !(this.flags + " ").includes(` ${name} `)) this.flags += " " + name;
   }
 
+  // Once a field is filled, its placeholder is no longer drawn, but it still names the field.
+  hint(placeholder, filled) {
+    if (filled) this.fallbackName = placeholder;
+    else this.placeholder = placeholder;
+  }
+
+  labelled() {
+    return Boolean(this.name) && this.name !== this.fallbackName;
+  }
+
+  words() {
+    return this.name || (this.content ? oneLine(wordsOf(flatText(this.content).replace(/\[hidden: [^[\]]*\]/g, ""))) : "");
+  }
+
   toString() {
     let content = this.content ? flatText(this.content) : "";
     let name = this.name;
-    if (content.includes("[icon ") && /\p{L}/u.test(wordsOf(content)))
-      content = content.replace(/(?::(?= \[icon "[^"]*"\]\]))? ?\[icon "(?!check)[^"]*"\]/g, "").trim();
     // An icon's label or tooltip, or a screen reader's, is the control's name, not content worth a mark of its own.
     const lone =
       content[0] === "[" && /^\[(?:hidden sr-only: ([^[\]]*)|(?:img |note title=)"((?:[^"\\]|\\.)*)"|(icon|gap) "[^"]*")\]$/.exec(content);
     if (lone && !lone[3] && !name) [name, content] = [unescapeText(lone[1] ?? lone[2]), ""];
-    else if (lone?.[3] === "icon" && (name || this.title)) content = "";
+    else if (lone?.[3] === "icon" && (name || this.title || this.icon?.label) && this.icon?.looks === null)
+      [name, content] = [name || this.icon.label, ""];
     if (!name && !content) name = this.title;
     const words = name || this.title || this.description ? wordsOf(content) : "";
     if (name && says(words, name) && name.length * 2 > words.length) name = "";
-    const known = `${words} ${name} ${this.href}`;
+    const known = `${words} ${name} ${this.href} ${this.placeholder}`;
     let head = this.id;
     if (this.role !== "link" || this.flags) head += " " + this.role;
     if (name) head += " " + quote(name);
     if (this.values.length) head += " = " + this.values.map(quote).join(",");
     head += this.flags + (this.placeholder === name ? "" : detail("placeholder", this.placeholder)) + this.details;
+    const aliases = new Set(
+      [...this.aliases, this.fallbackName].filter((alias) => alias && alias !== this.placeholder && !says(this.name, alias)),
+    );
+    if (aliases.size) head += ` label=${Array.from(aliases, quote).join(",")}`;
     if (this.title && !says(known, this.title)) head += detail("title", this.title);
     if (this.description && !says(known, this.description)) head += detail("description", this.description);
     // With nothing else to go by, a field's `name` often says what it is for, and a button's class what it does.
@@ -138,7 +178,9 @@ class Control {
       head += detail("class", oneLine(this.element.getAttribute("class")).slice(0, 60));
     if (this.role !== "link" && this.href !== "#") head += detail("href", this.href);
     const target = this.role === "link" ? `(${this.href.replace(/[\\)]/g, "\\$&")})` : "";
-    return content ? `[${head}: ${content}]${target}` : `[${head}]${target}`;
+    if (this.extras) content = this.extras.join(" ");
+    const rest = this.partial ? " " + gap("the editor holds only the lines near its scroll position") : "";
+    return (content ? `[${head}: ${content}]${target}` : `[${head}]${target}`) + rest;
   }
 }
 
@@ -187,11 +229,14 @@ function readField(control) {
     if (type === "password" && !field.value && !/passw/i.test(control.name + field.placeholder + field.labels[0]?.textContent))
       control.details += ' type="password"';
     if (!field.value) control.placeholder = oneLine(field.placeholder);
+    else if (!field.placeholder.includes(field.value) && /\p{L}/u.test(field.placeholder)) control.aliases.push(oneLine(field.placeholder));
   } else {
-    if (field.value) control.values = [...new Set([field.value, ...control.values])];
-    // Once a field is filled, its placeholder is no longer drawn, but it may be all that names it.
-    if (!field.value) control.placeholder = oneLine(field.placeholder);
-    else control.fallbackName = oneLine(field.placeholder);
+    const drawn = page.composites.byField.get(field);
+    // An editor's text area holds only the last keys, or a part of the text for screen readers.
+    const typed = drawn?.standsIn && type !== "text" && type !== "search" ? "" : (field.value ?? "");
+    control.values = [...(drawn?.values ?? []), ...liveValues(field, typed, control.values)];
+    control.partial = Boolean(drawn?.partial);
+    control.hint(drawn?.placeholder || oneLine(field.placeholder), Boolean(typed) || (control.values.length > 0 && !isInSight(field)));
     if (type === "range") control.details += detail("min", field.min || "0") + detail("max", field.max || "100");
     else if (/^(date|time|month|week|color)/.test(type)) control.details += detail("type", type);
   }

@@ -24,11 +24,13 @@ function visitLeaf(here, context, outer, out) {
   if (tag === "input" || tag === "select" || tag === "textarea") {
     if (standIn(node)) return;
     context = seeThrough(here, context, outer);
+    // A custom widget keeps an unseen twin of its value, for the form's sake.
+    if (hiddenBy(context.sight) === HIDDEN && node.ariaHidden === "true" && node.tabIndex < 0) return;
     mark = newField(here, context);
   } else if (tag === "img") mark = clickablePicture(here, context) ?? pictureMark(node);
   else if (tag === "canvas") mark = canvasMark(node);
   else if (tag === "video" || tag === "audio") mark = mediaMark(node);
-  else if (tag === "progress" || tag === "meter") mark = gaugeMark(node, tag === "meter" ? tag : "progressbar");
+  else if (tag === "progress" || tag === "meter") mark = gaugeMark(node, tag === "meter" ? tag : "progressbar", isSettable(here, outer));
   else mark = gap(`embedded ${oneLine(node.type) || "content"}`);
   if (!mark || (hiddenBy(context.sight) && String(mark instanceof Icon ? "[gap" : mark).startsWith("[gap"))) return;
   // A leaf that is a block, or is laid out elsewhere, is placed by itself.
@@ -44,6 +46,17 @@ function newField(here, context) {
   page.fields.push({ control, hidden: hiddenBy(context.sight) });
   return control;
 }
+
+// A field that is out of sight is drawn by its box.
+function putStandIn({ field, box }, context, out) {
+  const here = { node: field, element: field, tag: field.localName, traits: ARIA | TITLE, classes: "", role: field.role ?? "textbox" };
+  if (field.localName === "input" && !field.role) here.role = "combobox";
+  putMark(newField(here, context), box, context, out);
+}
+
+// A gauge that takes clicks works as a slider.
+const isSettable = (here, outer) =>
+  !outer.inControl && ((here.style.cursor === "pointer" && !outer.pointer) || here.element.tabIndex >= 0 || invitesClicks(here, outer));
 
 function clickablePicture(here, context) {
   const invites =
@@ -66,7 +79,8 @@ function putAreas(picture, context, out) {
 
 // Sites lay a transparent field over their own drawing of it. It is there to be used.
 function seeThrough({ node, tag }, context, outer) {
-  if (context.sight.faded !== HIDDEN || hiddenBy(outer.sight) || !hasArea(rectOf(node))) return context;
+  const inThumb = context.sight.faded === SR_ONLY && (node.type === "range" || node.role === "switch");
+  if ((context.sight.faded !== HIDDEN && !inThumb) || hiddenBy(outer.sight) || !hasArea(rectOf(node))) return context;
   const drawnBySite = /^(checkbox|radio|file|range)$/.test(node.type);
   return drawnBySite || tag === "select" ? { ...context, sight: { ...context.sight, faded: drawnBySite ? 0 : SR_ONLY } } : context;
 }

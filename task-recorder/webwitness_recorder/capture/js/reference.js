@@ -1,5 +1,6 @@
 // The audit's aids: a plain copy of the rendered tree, and where each part of it was drawn.
-// It uses none of the observation's selecting, naming or grouping, so that it can show their mistakes.
+// It uses none of the observation's selecting or grouping, so that it can show their mistakes. What the observation
+// read from styles and positions, which the copy does not hold, is added in attributes beside the plain markup.
 
 const LEFT_OUT = new Set("head script style template noscript defs symbol metadata link meta source track".split(" "));
 const KEPT_ATTRIBUTE =
@@ -16,6 +17,28 @@ const XML_WORK = /[&<>"\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/g;
 const XML_ENTITIES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 
 const xml = (text) => text.replace(XML_WORK, (character) => XML_ENTITIES[character] ?? " ");
+
+let inferences = new WeakMap();
+
+function noteInferences() {
+  inferences = new WeakMap();
+  const note = (element, name, texts) => {
+    const value = texts.map((text) => xml(text.trim()).replaceAll("\t", " ").replaceAll("\n", "&#10;")).join("&#9;");
+    inferences.set(element, { ...inferences.get(element), [name]: value });
+  };
+  for (const [element, control] of page.controls) {
+    const labels = [...control.aliases, control.fallbackName].filter(Boolean);
+    if (labels.length) note(element, "ww-label", labels);
+    if (page.composites.byField.has(element) || (control.aliases.length && control.values.length))
+      note(element, "ww-value", control.values);
+  }
+  for (const set of page.composites.sets.values()) {
+    if (set.name) note(set.box, "ww-label", [set.name]);
+    if (String(set)) note(set.box, "ww-value", set.values);
+  }
+  for (const [node, flags] of page.looks) if (flags) note(node instanceof Element ? node : parentOf(node), "ww-looks", [flags]);
+  for (const [header, flag] of page.sorted) note(header, "ww-sort", [flag]);
+}
 
 function reference({ outer, origin, first }) {
   const copy = new Reference(outer, origin, first);
@@ -100,6 +123,10 @@ class Reference {
       const value = element.getAttribute(name);
       attributes += ` ${name}="${xml(name === "href" ? value.replace(/^(data|javascript):.*|^(\w+:\/\/)[^/?#]*@/is, "$1$2") : value)}"`;
       boxed ||= BOXED_ATTRIBUTE.test(name);
+    }
+    for (const [name, value] of Object.entries(inferences.get(node) ?? {})) {
+      attributes += ` ${name}="${value}"`;
+      boxed = true;
     }
     if (boxed && state.shown && state.visible)
       attributes += this.number({ element: node }, CHILDLESS.has(tag) || tag === "select" ? ownBox(node, state) : state);

@@ -15,9 +15,11 @@ function isSecretItself(element) {
   if (NOT_TYPED.test(element.type)) return false;
   const labels = Array.from(element.labels ?? [], (label) => label.textContent);
   const names = [element.name, element.id, element.placeholder, ariaName(element), ...labels].map((name) => name.trim());
+  // A field with a list of its own asks for a "new-password" only to turn the browser's list off.
+  const autocomplete = element.getAttribute("autocomplete") ?? "";
   const secret =
     element.type === "password" ||
-    SECRET_AUTOCOMPLETE.test(element.getAttribute("autocomplete") ?? "") ||
+    (SECRET_AUTOCOMPLETE.test(autocomplete) && !(element.role === "combobox" && autocomplete === "new-password")) ||
     names.some((name) => name.length <= LONGEST_NAME && SECRET_NAME.test(name)) ||
     (getComputedStyle(element).webkitTextSecurity ?? "none") !== "none";
   // Remembered, because "show password" turns the field into plain text.

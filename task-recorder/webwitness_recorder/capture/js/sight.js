@@ -69,6 +69,7 @@ const hiddenBy = (sight) => sight.faded || sight.clips.shut;
 // The sight inside an element. `may` says which of its styles can differ from the default.
 function enterSight(element, style, may, inline, sight) {
   if (may & MOVE && !inline) sight = position(element, style, sight);
+  else if (may & MOVE && style.position === "relative") sight = { ...sight, layer: element };
   if (may & FADE) {
     const opacity = Number(style.opacity);
     if (opacity < 1) sight = { ...sight, opacity: sight.opacity * opacity, faded: opacity < 0.05 ? HIDDEN : sight.faded };

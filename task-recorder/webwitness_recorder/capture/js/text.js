@@ -92,12 +92,22 @@ function putWords(data, node, offset, context, out) {
   }
   const starts = !out.run;
   if (!starts && !out.space && isNode && standsApart(out.run, text, node, offset)) out.space = true;
-  const part = context.label ? context.label.add(text, context, starts || out.space) : text;
+  if (context.inControl) context.inControl.worded ||= /\p{L}/u.test(text);
+  const part = context.label ? context.label.add(text, context, starts || out.space) : withLooks(text, node, context.inControl);
   if (isNode) out.put(part, context, node, offset, offset + data.length);
   else out.put(part, context, node);
   if (starts && out.indent) [out.run.indent, out.indent] = [out.indent, ""];
   if (!hiddenBy(context.sight) && !context.inkless) out.run.hasText = true;
   out.space = trailing;
+}
+
+// The looks of a control's only text are the control's.
+function withLooks(text, node, control) {
+  const looks = page.looks.get(node);
+  if (!looks || node instanceof Element) return text;
+  if (control?.element.textContent.trim() !== node.data.trim()) return `[style${looks}: ${text}]`;
+  control.flags += looks;
+  return text;
 }
 
 function recase(text, transform, atWordStart) {
@@ -112,7 +122,7 @@ function standsApart(run, text, node, offset) {
   const span = run.spans.at(-1);
   if (!span || span.start < 0 || !WORD_START.test(text)) return false;
   const before = String(run.parts.at(-1));
-  if (!WORD_END.test(before)) return false;
+  if (!WORD_END.test(before.startsWith("[style ") ? before.slice(0, -1) : before)) return false;
   range.setStart(span.last, Math.max(0, span.end - 1));
   range.setEnd(span.last, span.end);
   const left = range.getBoundingClientRect();

@@ -68,13 +68,15 @@ const SECTIONS =
 let page = null;
 
 function walkPage(outer, elementCount) {
-  let focus = document.activeElement;
-  while (focus && shadowOf(focus)?.activeElement) focus = shadowOf(focus).activeElement;
   page = {
     styles: new StyleIndex(elementCount),
     generated: new Generated(),
     covers: new Covers(outer),
-    focus,
+    focus: focusedElement(),
+    composites: new Composites(),
+    controls: new Map(),
+    looks: new Map(),
+    sorted: new Map(),
     labels: new Map(),
     fields: [],
     frames: [],
@@ -92,7 +94,7 @@ function walkPage(outer, elementCount) {
     unusual: 0,
     pseudoStyle: null,
     label: null,
-    inControl: false,
+    inControl: null,
     pointer: false,
     pointerList: false,
     inShadow: false,
@@ -101,13 +103,18 @@ function walkPage(outer, elementCount) {
   };
   const root = new Block(null, "", 0);
   root.sight = context.sight;
+  page.composites.survey(document);
   visit(document.documentElement, context, root, 0);
   nameFields(page.fields, page.labels);
+  page.composites.sets.forEach(finishSet);
+  captionFields();
+  noteInferences();
   return root;
 }
 
 function visitNode(node, context, out, depth) {
   const type = nodeTypeOf(node);
+  if (page.composites.absorbed.has(node)) return;
   if (type === TEXT_NODE || type === CDATA_SECTION_NODE) putText(node.data, node, context, out);
   else if (type === ELEMENT_NODE) visit(node, context, out, depth);
 }
@@ -167,10 +174,13 @@ function visit(node, context, out, depth) {
     if (pointer !== context.pointer) context = { ...context, pointer };
   }
   if (!kind && traits & CLICKS && !context.inControl && invitesClicks(here, context)) kind = "clickable";
-  if (context.invisible || tag === "body" || tag === "html" || (kind === "clickable" && onlyLabels(element, tag))) kind = "";
+  if (tag === "body" || tag === "html") kind = tag === "body" && element.isContentEditable ? "textbox" : "";
+  if (context.invisible || (kind === "clickable" && onlyLabels(element, tag))) kind = "";
+  if (tag === "tr" ? element.querySelector(":scope > th") : role === "row") noteSorting(element);
   if (tag === "label" && element.control) context = enterLabel(node, context);
 
-  if (!kind && inline && !(traits & (ARIA | TITLE | ROLE | EXACT)) && !(may & RAISE)) visitContent(here, context, out);
+  const composite = page.composites.byBox.has(node) || page.composites.sets.has(node);
+  if (!kind && inline && !composite && !(traits & (ARIA | TITLE | ROLE | EXACT)) && !(may & RAISE)) visitContent(here, context, out);
   else visitBox(here, kind, context, outer, out);
 }
 
@@ -209,7 +219,11 @@ function visitContent(here, context, out) {
     context = { ...context, inShadow: context.inShadow || Boolean(shadow), inSvg: tag === "svg", inMath: tag === "math" };
   }
   const slotted = tag === "slot" ? element.assignedNodes?.() : null;
-  if (shadow) page.shadowRoots.push(shadow);
+  if (shadow) {
+    page.shadowRoots.push(shadow);
+    page.composites.survey(shadow);
+  }
+  if (!context.inSvg && !context.inMath && context.spacing === "collapse" && childCountOf(node) > 1) noteLooks(node, context, out);
   if (depth > MAX_DEPTH) {
     visitDeep(shadow ?? element, context, out);
   } else if (slotted?.length || shadow) {
@@ -266,7 +280,7 @@ function putPseudo(node, which, context, out) {
 function putDrawing({ node, style, inline, traits, may }, context, out) {
   if (traits & ARIA && node.hasAttribute("aria-label")) return;
   const mark =
-    iconOf(node) ?? (!inline && may & PAINT && style.backgroundImage.includes("url(") ? pictureGap(node, LEAST_DECORATION) : null);
+    iconMark(node) ?? (!inline && may & PAINT && style.backgroundImage.includes("url(") ? pictureGap(node, LEAST_DECORATION) : null);
   if (mark) putMark(mark, node, context, out);
 }
 
@@ -275,6 +289,12 @@ function putMark(mark, node, context, out) {
   const isIcon = mark instanceof Icon;
   if (isIcon && hiddenBy(context.sight)) return;
   if (isIcon) mark.telling &&= !context.inControl || mark.name.startsWith("check");
+  if (isIcon) {
+    mark.control = context.inControl;
+    // The looks are those of the drawing, which may lie inside the element that names it.
+    if (!mark.colour) mark.looks ??= page.looks.get(node) ?? page.looks.get(node.firstElementChild) ?? null;
+    if (mark.control) mark.control.icon = mark;
+  }
   if (isIcon) mark.spaced = Boolean(out.run) && !out.space;
   else out.space = true;
   out.put(mark, context, node);

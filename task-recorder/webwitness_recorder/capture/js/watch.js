@@ -93,6 +93,7 @@ function report(element, notice) {
   const text = messageOf(element);
   const box = rectOf(element);
   if (!text || (!notice && (text.length > MAX_MESSAGE || box.width <= 2 || box.height <= 2))) return;
+  if (echoesTyping(element, text, Boolean(element.closest(LIVE)))) return;
   if (!noticeKeys.has(element)) noticeKeys.set(element, `${performance.timeOrigin}/${++noticeCount}`);
   reported.add(element);
   if (reported.size > MAX_REPORTED) reported.delete(reported.values().next().value);

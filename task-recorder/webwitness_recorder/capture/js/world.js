@@ -54,6 +54,7 @@ const unbound = (type, name) => {
 const parentNodeOf = unbound(Node, "parentNode");
 const firstChildOf = unbound(Node, "firstChild");
 const nextSiblingOf = unbound(Node, "nextSibling");
+const childCountOf = unbound(Element, "childElementCount");
 const nodeTypeOf = unbound(Node, "nodeType");
 const localNameOf = unbound(Element, "localName");
 const attributeOf = unbound(Element, "getAttribute");

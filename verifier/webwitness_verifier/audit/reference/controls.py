@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
-from webwitness.observation.marks import Mark
+from webwitness.observation.marks import FORMATS, LOOKS, Mark
 from webwitness_verifier.audit.reference.layout import SIGHTS
 from webwitness_verifier.audit.reference.page import (
     Element,
@@ -69,7 +69,7 @@ def chosen_controls(page: Reference, check: Check) -> list[tuple[Control[Labelle
             _names_row(element),
         )
         for passage in page.candidates(Phrase(bare_label(check.label or "")))
-        for named in [_named_by(page, passage)]
+        for named in [_named_by(page, passage) if check.state not in (*LOOKS, *FORMATS) else _styled(passage)]
         # A header that is a link, to sort by, still heads its column's fields.
         for element in dict.fromkeys([*(named or _beside(page, passage)), *_under(page, passage)])
     ]
@@ -149,6 +149,15 @@ def _named_by(page: Reference, passage: ReferencePassage) -> list[Element]:
     return list(dict.fromkeys(named))
 
 
+def _styled(passage: ReferencePassage) -> list[Element]:
+    """What has the passage's looks: the element that draws it, or the control that it names."""
+    chains = (node.iterancestors() for _, node in passage.pieces)
+    nearest = (
+        next((one for one in chain if one.get("ww-looks") or _is_control(one)), None) for chain in chains
+    )
+    return list(dict.fromkeys(one for one in nearest if one is not None))
+
+
 def _beside(page: Reference, passage: ReferencePassage) -> list[Element]:
     """The only control in the passage's block or the one around it, if nothing names that control."""
     for block in (passage.block, block_of(passage.block)):
@@ -207,6 +216,7 @@ def _is_control(element: Element) -> bool:
     if element.tag in (*_FIELDS, *_KINDS, "dialog") or role(element) in _ROLES:
         return True
     stateful = any(element.get(f"aria-{name}") for name in (*_ARIA_FLAGS, *_ARIA_SWITCHES))
+    stateful = stateful or element.get("ww-value") is not None or bool(element.get("ww-sort"))
     return stateful or element.get("contenteditable") in ("", "true", "plaintext-only")
 
 
@@ -242,7 +252,14 @@ def _mark(page: Reference, element: Element) -> Mark:
     elif element.tag == "summary" and (details := element.getparent()) is not None:
         flags.append("expanded" if details.get("open") is not None else "collapsed")
     values = [*filter(None, map(element.get, ("aria-valuetext", "aria-valuenow"))), *gauge_values(element)]
-    if element.tag == "select":
+    flags += element.get("ww-looks", "").split() + element.xpath("ancestor-or-self::*/@ww-sort")
+    flags += " ".join(element.xpath(".//*[not(.//ww-text)]/@ww-looks")).split()
+    if (drawn := element.get("ww-value")) is not None:
+        values = list(filter(None, drawn.split("\t")))
+    elif element.tag == "input" and element.get("aria-valuenow") not in (None, element.get("value")):
+        # The field's own value beats one that a script left behind.
+        values = list(filter(None, [element.get("value")]))
+    elif element.tag == "select":
         values += [node.text or "" for node in element.findall("ww-text[@from='value']")]
     elif element.tag in ("input", "textarea"):
         values += filter(None, [element.get("value") if kind in _VALUED else None])

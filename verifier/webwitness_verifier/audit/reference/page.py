@@ -262,6 +262,11 @@ def _spell_out_attributes(root: Element) -> None:
     for element in root.iter("progress", "meter", "input"):
         said += [(element, value) for value in gauge_values(element)]
     said += [(element, element.get("placeholder", "")) for element in _NAMED_BY_PLACEHOLDER(root)]
+    said += [
+        (one, label)
+        for one in root.iterfind(".//*[@ww-label]")
+        for label in one.get("ww-label", "").split("\t")
+    ]
     for option in _LISTED_OPTIONS(root):
         select = next(option.iterancestors("select"))
         etree.SubElement(select, "ww-text", {"n": select.get("n"), "from": "option"}).text = "".join(

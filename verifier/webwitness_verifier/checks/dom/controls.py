@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from webwitness.observation.lines import Line
-from webwitness.observation.marks import Mark, Parts, plain_text, walk_marks
+from webwitness.observation.marks import FORMATS, LOOKS, Mark, Parts, plain_text, walk_marks
 from webwitness_verifier.checks.check import Check
 from webwitness_verifier.checks.dom.tables import Row
 from webwitness_verifier.checks.folding import fold
@@ -75,12 +75,14 @@ def find_controls(lines: Iterable[Line], check: Check, rows: Mapping[Line, Row[L
     for line in lines:
         if "[" not in line.content:
             continue
-        cells = [[mark for mark in walk_marks(cell) if _is_control(mark)] for cell in line.cells]
+        cells = [[mark for mark in walk_marks(cell) if _is_control(mark, check)] for cell in line.cells]
         for column, (cell, marks) in enumerate(zip(line.cells, cells, strict=True)):
             beside = line.cells if sum(map(len, cells)) == 1 else [cell] if len(marks) == 1 else []
             headers = rows[line].column_names(column) if line in rows else []
             controls += [
-                Control(line, mark, _labels(mark, beside, headers), not mark.labels, _names_row(mark, line))
+                Control(
+                    line, mark, _labels(mark, beside, headers), _is_borrowed(mark), _names_row(mark, line)
+                )
                 for mark in marks
             ]
     return best_fitting(controls, check)
@@ -126,6 +128,18 @@ def may_be_colour(control: Control[Line], check: Check, lines: Iterable[Line]) -
     return all(_CHOICES.isdisjoint(_flags(mark)) for mark in marks)
 
 
+def may_be_like_siblings(controls: Sequence[Control[Line]], check: Check, lines: Iterable[Line]) -> bool:
+    """Whether a look may be unmarked only because all the siblings share it."""
+    if check.state not in LOOKS or any(check.state in _flags(control.mark) for control in controls):
+        return False
+    return not any(
+        check.state in _flags(mark) and mark.kind == control.mark.kind and mark.labels == control.mark.labels
+        for control in controls[:1]
+        for line in lines
+        for mark in line.marks()
+    )
+
+
 def _letters(label: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", fold(label).text)
 
@@ -147,11 +161,19 @@ def _names_row(mark: Mark, line: Line) -> bool:
 
 def _flags(mark: Mark) -> tuple[str, ...]:
     """A class such as `active` is all that many pages use to mark the chosen tab or link."""
-    return (*mark.flags, "selected", "current") if "active" in mark.flags else mark.flags
+    icons = (part for part in mark.content if isinstance(part, Mark) and part.kind == "icon")
+    flags = (*mark.flags, *(flag for icon in icons for flag in icon.flags))
+    return (*flags, "selected", "current") if "active" in flags else flags
 
 
-def _is_control(mark: Mark) -> bool:
+def _is_control(mark: Mark, check: Check) -> bool:
+    if mark.kind in ("style", "icon"):
+        return check.state in (*LOOKS, *FORMATS) and bool(mark.flags)
     return mark.kind != "hidden" and bool(mark.id or mark.flags or mark.values or mark.kind == "dialog")
+
+
+def _is_borrowed(mark: Mark) -> bool:
+    return not mark.labels or (not mark.name and "label" in mark.details)
 
 
 def _labels(mark: Mark, cells: Sequence[Parts], headers: Sequence[str]) -> tuple[str, ...]:
@@ -167,6 +189,10 @@ def _labels(mark: Mark, cells: Sequence[Parts], headers: Sequence[str]) -> tuple
 def _can_hold(mark: Mark, check: Check) -> bool:
     """A link named "Nonstop" must not stand in for the tick box "Nonstop only"."""
     if check.has_value and not (mark.values or mark.kind in _FIELDS):
+        return False
+    if check.state in (*LOOKS, *FORMATS):
+        return all(inner.kind != "style" for inner in walk_marks(mark.content))
+    if check.state in ("selected", "unselected") and mark.kind in ("radiogroup", "rating"):
         return False
     if check.state in ("selected", "unselected"):
         return mark.kind not in ("link", "button", "clickable") or "selected" in _flags(mark)

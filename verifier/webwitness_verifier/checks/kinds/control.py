@@ -5,7 +5,14 @@ from typing import Any
 
 from webwitness.observation.lines import Line
 from webwitness_verifier.checks.check import Check
-from webwitness_verifier.checks.dom.controls import Control, find_controls, may_be_colour, meant, subject_of
+from webwitness_verifier.checks.dom.controls import (
+    Control,
+    find_controls,
+    may_be_colour,
+    may_be_like_siblings,
+    meant,
+    subject_of,
+)
 from webwitness_verifier.checks.dom.reading import DomReading
 from webwitness_verifier.checks.kinds.kind import Kind
 from webwitness_verifier.checks.matching import Phrase, bare_label
@@ -37,6 +44,11 @@ class ControlKind(Kind):
 
     def in_dom(self, reading: DomReading, check: Check) -> Sighting:
         controls = meant(_controls(reading, check), check)
+        if may_be_like_siblings(controls, check, reading.observation.lines):
+            note = (
+                f"state {reading.state} marks a look only where siblings differ, and does not mark this one"
+            )
+            return Sighting(None, note=note, subject=subject_of(controls, check))
         if not controls:
             return Sighting(False, note=f"no control has that label{' there' if check.near else ''}")
         answers = [control.holds(check) for control in controls]
