@@ -1,5 +1,11 @@
 // Elements whose children are not page text: fields, pictures, media and frames.
 
+function holdsDocument(node, tag) {
+  if (tag !== "object" && tag !== "embed") return tag === "iframe" || tag === "frame";
+  const isPdf = node.type ? /pdf/i.test(node.type) : /\.pdf([?#]|$)|^data:application\/pdf/i.test(node.data ?? node.src);
+  return isPdf || (tag === "object" && /html|svg|xml/.test(node.type));
+}
+
 function visitLeaf(here, context, outer, out) {
   const { node, tag, display } = here;
   if (tag === "br") {
@@ -7,7 +13,7 @@ function visitLeaf(here, context, outer, out) {
     return;
   }
   if (context.invisible) return;
-  if (tag === "iframe" || tag === "frame" || (tag === "object" && /html|svg|xml/.test(node.type))) {
+  if (holdsDocument(node, tag)) {
     putFrame(node, context, out);
     return;
   }

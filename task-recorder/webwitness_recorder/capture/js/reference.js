@@ -131,7 +131,7 @@ class Reference {
     if (boxed && state.shown && state.visible)
       attributes += this.number({ element: node }, CHILDLESS.has(tag) || tag === "select" ? ownBox(node, state) : state);
     // The XML parser's depth is limited, so very deep trees go on as siblings.
-    const framed = tag === "iframe" || tag === "frame" || (tag === "object" && /html|svg|xml/.test(node.type));
+    const framed = holdsDocument(node, tag);
     const name = framed ? "ww-frame" : /^[a-z][a-z0-9-]*$/i.test(tag) && !tag.startsWith("ww-") ? tag : "span";
     const flat = state.depth > MAX_DEPTH && element.firstElementChild;
     this.html.push(`<${name}${attributes}${liveState(element, tag)}`);
