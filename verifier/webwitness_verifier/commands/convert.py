@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from webwitness.cli.options import json_option
+from webwitness.cli.options import PATH, json_option
 from webwitness.terminal import one_line, print_json, print_progress
 from webwitness_verifier.formats.exporters import FORMATS
 from webwitness_verifier.plugins import plugin_names
@@ -14,16 +14,14 @@ from webwitness_verifier.plugins import plugin_names
 if TYPE_CHECKING:
     from webwitness_verifier.formats.conversions import Conversion
 
-_PATH = click.Path(path_type=Path, readable=False)
-
 
 @click.command(
     "import",
     short_help="Turn other tools' runs into runs that `verify` reads.",
     epilog=f"Importers: {', '.join(sorted(plugin_names('importer')))}.",
 )
-@click.argument("paths", nargs=-1, required=True, type=_PATH, metavar="PATH...")
-@click.option("--out", required=True, type=_PATH, metavar="RUNS", help="The folder for the runs.")
+@click.argument("paths", nargs=-1, required=True, type=PATH, metavar="PATH...")
+@click.option("--out", required=True, type=PATH, metavar="RUNS", help="The folder for the runs.")
 @click.option("--tasks", metavar="TASKS", help="A task list that supplies, by id, what the runs lack.")
 @json_option
 def import_(paths: tuple[Path, ...], out: Path, tasks: str | None, as_json: bool) -> None:
@@ -41,9 +39,9 @@ def import_(paths: tuple[Path, ...], out: Path, tasks: str | None, as_json: bool
 
 
 @click.command(short_help="Write runs in another tool's format.")
-@click.argument("runs", type=_PATH)
+@click.argument("runs", type=PATH)
 @click.option("--format", "name", required=True, type=click.Choice(FORMATS), help="The format to write.")
-@click.option("--out", required=True, type=_PATH, metavar="DIR", help="The folder to write to.")
+@click.option("--out", required=True, type=PATH, metavar="DIR", help="The folder to write to.")
 @json_option
 def export(runs: Path, name: str, out: Path, as_json: bool) -> None:
     """\b
