@@ -7,10 +7,16 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
+from webwitness_verifier.results.run_result import read_result
+
 ARMS = ("dom", "screenshot")
+VIEWS = ("combined", *ARMS)
 
 
 def read(results: Path, task_id: str, name: str) -> Any:
+    if name == "comparison":
+        # Results of 0.1.0 get `combined` when they are read.
+        return read_result(results / task_id).comparison
     return json.loads((results / task_id / f"{name}.json").read_bytes())
 
 
@@ -20,17 +26,17 @@ def needs_page(criterion: Mapping[str, Any]) -> bool:
 
 def figures(truth: Mapping[str, dict], results: Path, rubrics: Path) -> Iterator[str]:
     comparisons = {task_id: read(results, task_id, "comparison") for task_id in truth}
-    outcomes = {arm: {task_id: row[arm]["outcome"] for task_id, row in comparisons.items()} for arm in ARMS}
+    outcomes = {arm: {task_id: row[arm]["outcome"] for task_id, row in comparisons.items()} for arm in VIEWS}
     misses = {
         arm: [task_id for task_id, row in truth.items() if outcomes[arm][task_id] is not row["succeeded"]]
-        for arm in ARMS
+        for arm in VIEWS
     }
     for name in (*sorted({row["application"] for row in truth.values()}), "all"):
         own = {task_id: row for task_id, row in truth.items() if name in (row["application"], "all")}
         criteria = sum(len(comparisons[task_id]["criteria"]) for task_id in own)
         flawed = sum(not row["succeeded"] for row in own.values())
         states = mean(row["states"] for row in own.values())
-        true = ", ".join(f"{arm} {len(own.keys() - misses[arm])}" for arm in ARMS)
+        true = ", ".join(f"{arm} {len(own.keys() - misses[arm])}" for arm in VIEWS)
         yield (
             f"{name}: {len(own)} tasks, {criteria} criteria, {flawed} flawed, {states:.1f} states a task. "
             f"Outcomes that match the truth: {true}"
@@ -43,20 +49,28 @@ def figures(truth: Mapping[str, dict], results: Path, rubrics: Path) -> Iterator
         for task_id, rubric in frozen.items()
         if not any(_needs_address(row) for row in rubric["criteria"] if row.get("required", True))
     }
-    true = ", ".join(f"{arm} {len(unaddressed - set(misses[arm]))}" for arm in ARMS)
+    true = ", ".join(f"{arm} {len(unaddressed - set(misses[arm]))}" for arm in VIEWS)
     yield f"{len(unaddressed)} tasks require no address. Outcomes that match the truth: {true}"
-    for arm in ARMS:
+    for arm in VIEWS:
         wrong = [outcomes[arm][task_id] for task_id in misses[arm]]
         yield (
             f"\n{arm}: {wrong.count(None)} undecided, {wrong.count(False)} right attempts failed, "
             f"{wrong.count(True)} flawed attempts passed"
         )
+        if arm == "combined":
+            yield from (f"  {task_id}: {_unexpected(comparisons[task_id])}" for task_id in misses[arm])
+            continue
         by_causes = defaultdict(list)
         for task_id in misses[arm]:
             found = causes(frozen[task_id], results, arm, truth[task_id]["succeeded"])
             by_causes[" + ".join(sorted(found))].append(task_id)
         for cause, task_ids in sorted(by_causes.items()):
             yield f"  {len(task_ids)} by {cause}: {', '.join(task_ids)}"
+
+
+def _unexpected(comparison: Mapping[str, Any]) -> str:
+    rows = (row for row in comparison["criteria"] if row["required"] and row["combined"]["verdict"] != "met")
+    return ", ".join(f"{row['id']} {row['combined']['verdict']}" for row in rows) or "every criterion met"
 
 
 def causes(rubric: Mapping[str, Any], results: Path, arm: str, succeeded: bool) -> set[str]:

@@ -25,8 +25,8 @@ def summary(folder: Path, tasks: list[dict[str, Any]]) -> str:
 
 def _outcomes(results: Path, task: dict[str, Any]) -> str:
     comparison = read_json(results / task["id"] / "comparison.json")
-    screenshot, dom = (_OUTCOMES[comparison[arm]["outcome"]] for arm in _ARMS)
-    return f"{task['id']:<16}{task['attempt']:<29}{screenshot:<13}{dom}"
+    combined, screenshot, dom = (_OUTCOMES[comparison[view]["outcome"]] for view in ("combined", *_ARMS))
+    return f"{task['id']:<16}{task['attempt']:<29}{combined:<12}{screenshot:<13}{dom}"
 
 
 def _findings(folder: Path) -> list[str]:

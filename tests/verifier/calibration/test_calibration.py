@@ -109,7 +109,8 @@ def test_abstentions_stand_beside_the_agreement(work):
         (found[name]["count"], found[name]["of"]) for name in ("agreement", "abstained", "agreement_of_all")
     ]
     assert figures == [(1, 2), (2, 4), (1, 4)]
-    assert "Abstained 50.0%" in " ".join(command("results", "--labels", "labels.csv").stdout.split())
+    shown = command("results", "--labels", "labels.csv").stdout.splitlines()
+    assert "50.0%" in next(line for line in shown if line.startswith("Abstained"))
 
 
 def test_criteria_can_be_labelled(work):

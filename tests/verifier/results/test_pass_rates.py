@@ -47,7 +47,7 @@ def test_each_field_that_groups_tasks_gets_its_pass_rates(verify):
         "site": [("air.test", 0, 1, 1, 0.0), ("shop.test", 3, 1, 0, 0.75)],
         "repeat": [(1, 2, 1, 0, 2 / 3), (2, 1, 1, 1, 0.5)],
     }
-    assert "level easy 4 without a verdict 75% of 4" in " ".join(verify().split())
+    assert "level easy 75% of 4 4 without a verdict 75% of 4" in " ".join(verify().split())
 
 
 def test_a_limit_counts_tasks_and_repeats_picks_the_first_attempts(verify, tmp_path):

@@ -125,12 +125,13 @@ def _against(judged: Sequence[Judged], others: Sequence[Judged], notes: list[str
         run = id_key(item.run)
         # An answer-only judge has no arm in common with the others, and is compared all the same.
         other = by_name.get((run, item.arm)) or by_name.get(
-            (run, "dom" if item.arm == "answer_only" else "answer_only")
+            (run, "combined" if item.arm == "answer_only" else "answer_only")
         )
         if other is None or other.run_sha256 != item.run_sha256:
             yield _Pair(item, None, item.outcome, "different_run" if other else "not_judged_there")
             continue
-        copies += item.sha256 == other.sha256 and item.judge != "local" and isinstance(item.outcome, bool)
+        same = item.sha256 is not None and item.sha256 == other.sha256
+        copies += same and item.judge != "local" and isinstance(item.outcome, bool)
         yield _Pair(item, None, item.outcome, _there(other.outcome))
         if item.rubric_sha256 == other.rubric_sha256:
             yield from (

@@ -3,17 +3,16 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from webwitness_verifier.evidence.arms import ARMS
 from webwitness_verifier.results.current import Answer, Current
 from webwitness_verifier.results.run_result import RunResult
-from webwitness_verifier.results.types import AnswerResult, Comparison
+from webwitness_verifier.results.types import VIEWS, AnswerResult, ComparedSide, Comparison, Corrected
 
 _MEANINGS = {"pass": True, "plausible": True, "met": True, "fail": False, "partial": False, "not_met": False}
 
 
 @dataclass(frozen=True)
 class Judged:
-    """One arm of one run."""
+    """One arm of one run, or the two combined."""
 
     task_id: str
     run: str
@@ -21,7 +20,7 @@ class Judged:
     judge: str
     outcome: bool | str
     run_sha256: str
-    sha256: str
+    sha256: str | None
     rubric_sha256: str | None = None
     criteria: Mapping[str, bool | str] = field(default_factory=dict)
 
@@ -33,9 +32,13 @@ def read_judged(current: Current, *, corrected: bool = False) -> list[Judged]:
 
 def _arms(result: RunResult, corrected: bool) -> Iterator[Judged]:
     stored = result.comparison
-    for arm in ARMS:
+    for arm in VIEWS:
         score = result.corrected_score(arm) if corrected else result.score(arm)
-        sides = {row["id"]: row[arm]["corrected"] if corrected else row[arm] for row in result.criteria}
+        sides: Mapping[str, ComparedSide | Corrected]
+        if arm == "combined":
+            sides = (result.combined if corrected else result.automatic).criteria
+        else:
+            sides = {row["id"]: row[arm]["corrected"] if corrected else row[arm] for row in result.criteria}
         verdicts = {name: side["verdict"] or score.status for name, side in sides.items()}
         yield Judged(
             result.task_id,
@@ -44,7 +47,7 @@ def _arms(result: RunResult, corrected: bool) -> Iterator[Judged]:
             stored["judge"],
             _MEANINGS.get(score.word, score.word),
             stored["run"]["sha256"],
-            stored[arm]["sha256"],
+            None if arm == "combined" else stored[arm]["sha256"],
             stored["rubric_sha256"],
             {name: _MEANINGS.get(verdict, verdict) for name, verdict in verdicts.items()},
         )

@@ -23,8 +23,9 @@ def calibrate(
       webwitness calibrate results --labels human_label.json --column Operator
       webwitness calibrate results --against results-again
 
-    Compare the verdicts in RESULTS with a reference. For each arm it gives agreement, kappa, precision,
-    recall and the false-pass rate, with 95% intervals, and names the runs that differ.
+    Compare the verdicts in RESULTS with a reference. For the combined verdict and each arm, it gives
+    agreement, kappa, precision, recall and the false-pass rate, with 95% intervals, and names the runs that
+    differ.
     """
     import webwitness_verifier as verifier
     from webwitness_verifier.commands.printing.calibration import print_calibration

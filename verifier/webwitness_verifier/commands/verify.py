@@ -29,6 +29,11 @@ if TYPE_CHECKING:
     "The default is `local`, unless RESULTS holds a model's verdicts.",
 )
 @click.option(
+    "--escalate",
+    metavar="SPEC",
+    help="Give this model the criteria that the local judge leaves undecided. `none` drops its verdicts.",
+)
+@click.option(
     "--arms",
     type=click.Choice(["both", "auto", "dom", "screenshot"]),
     default="both",
@@ -70,6 +75,7 @@ def verify(
     rubrics: Path | None,
     out: Path | None,
     judge: str | None,
+    escalate: str | None,
     arms: Literal["both", "auto", "dom", "screenshot"],
     dom_scope: Literal["page", "viewport"],
     answer_only: bool,
@@ -85,12 +91,13 @@ def verify(
       webwitness verify runs --rubrics rubrics --out results --judge openai:MODEL --dry-run
 
     Judge each run in RUNS against its frozen rubric twice, once from its screenshots and once from its DOM
-    text, and compare the verdicts. It needs no browser. A result whose inputs have not changed is reused.
+    text, and combine the two into one verdict. It needs no browser. A result whose inputs have not changed
+    is reused.
     """
     if answer_only and rubrics:
         raise click.UsageError("--answer-only uses no rubric: leave out --rubrics.")
-    if answer_only and arms != "both":
-        raise click.UsageError("--answer-only reads no pages: leave out --arms.")
+    if answer_only and (arms != "both" or escalate):
+        raise click.UsageError("--answer-only reads no pages: leave out --arms and --escalate.")
     if not answer_only and not rubrics:
         raise click.UsageError("Missing option '--rubrics'. A model can judge without them: --answer-only.")
     if not out and not dry_run:
@@ -109,16 +116,13 @@ def verify(
         "model_settings": model_settings,
         "batch": batch,
     }
+    reading: dict[str, Any] = {"arms": arms, "escalate": escalate, "dom_scope": dom_scope}
     if dry_run or not out:
-        estimate = verifier.estimate_verification(
-            runs, rubrics, out=out, arms=arms, dom_scope=dom_scope, **settings
-        )
+        estimate = verifier.estimate_verification(runs, rubrics, out=out, **reading, **settings)
         print_json(estimate.to_json()) if as_json else tables.print_estimate(estimate)
         return end(estimate.problems, 2 if estimate.problems else 0)
     done = (
-        verifier.verify_runs(
-            runs, rubrics, out, arms=arms, dom_scope=dom_scope, progress=print_progress, **settings
-        )
+        verifier.verify_runs(runs, rubrics, out, **reading, progress=print_progress, **settings)
         if rubrics
         else verifier.judge_answers(runs, out, progress=print_progress, **settings)
     )

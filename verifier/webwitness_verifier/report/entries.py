@@ -14,7 +14,7 @@ from webwitness_verifier.evidence.arms import ARMS, Arm
 from webwitness_verifier.results.current import Current
 from webwitness_verifier.results.outcomes import UNFINISHED
 from webwitness_verifier.results.run_result import MissingInputError, RunResult, run_of
-from webwitness_verifier.results.types import AnswerResult, ArmResult, ReviewedCriterion
+from webwitness_verifier.results.types import VIEWS, AnswerResult, ArmResult, ReviewedCriterion
 from webwitness_verifier.rubrics.reading import Criterion
 
 
@@ -51,7 +51,9 @@ class Entry:
 
     @property
     def unfinished(self) -> bool:
-        arms = [self.result.corrected_score(arm).status for arm in ARMS if self.result and not self.left_out]
+        arms = [
+            self.result.corrected_score(view).status for view in VIEWS if self.result and not self.left_out
+        ]
         return any(
             status in UNFINISHED for status in (*arms, self.answer_only and self.answer_only["status"])
         )

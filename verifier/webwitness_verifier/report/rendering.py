@@ -14,7 +14,9 @@ from webwitness_verifier.evidence.arms import ARMS
 from webwitness_verifier.report.entries import criterion_tags
 from webwitness_verifier.report.timeline import Moment, describe, element_reached
 from webwitness_verifier.results import findings
+from webwitness_verifier.results.combining import decided_from
 from webwitness_verifier.results.outcomes import answer_word
+from webwitness_verifier.results.types import VIEWS
 
 _STYLES = ("base", "chips", "summary", "table", "task", "viewer")
 _SCRIPTS = ("dom", "table", "observation", "picture", "viewer", "task", "keys", "main")
@@ -59,6 +61,7 @@ def _environment() -> jinja2.Environment:
         "action": describe,
         "answer_word": answer_word,
         "count": lambda number: f"{number:,}",
+        "decided_from": decided_from,
         "number": lambda number: f"{number:g}",
         "percent": _percent,
         "plain": lambda value: value if isinstance(value, str) else _json(value),
@@ -68,7 +71,8 @@ def _environment() -> jinja2.Environment:
     }
     environment.globals |= {
         "ARMS": ARMS,
-        "NAMES": {"screenshot": "Screenshot", "dom": "DOM text"},
+        "VIEWS": VIEWS,
+        "NAMES": {"combined": "Combined", "screenshot": "Screenshot", "dom": "DOM text"},
         "FINDINGS": findings.FINDINGS,
         "MEANINGS": findings.MEANINGS,
         "STYLE": _static(_STYLES, "css"),

@@ -82,7 +82,9 @@ def add_correction(
         write_json(
             (stored.folder / FILE).resolve(), {"format_version": FORMAT_VERSION, "corrections": corrections}
         )
-        write_summaries(read_current(stored.folder))
+        current = read_current(stored.folder)
+        current.result(result.folder).store_combined()
+        write_summaries(current)
     return correction
 
 

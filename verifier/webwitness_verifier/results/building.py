@@ -20,7 +20,6 @@ from webwitness_verifier.results.types import (
     ArmDetails,
     ArmResult,
     ComparedArm,
-    ComparedCriterion,
     ComparedSide,
     Comparison,
     CriterionDetails,
@@ -84,12 +83,13 @@ def answer_result(run: Run, inputs: Inputs, judgement: Judgement) -> AnswerResul
 
 
 def comparison_of(run: Run, rubric: Rubric, arms: Mapping[Arm, ArmResult]) -> Comparison:
+    """Its sealed part. `Combined.added_to` makes it whole."""
     fields = {
         name: value
         for name, value in run.task.extra.items()
         if isinstance(value, str | int | float) and not is_secret_entry(name, value)
     }
-    comparison: Comparison = {
+    comparison = {
         "format_version": FORMAT_VERSION,
         "task_id": run.task.id,
         "repeat": run.repeat,
@@ -104,7 +104,7 @@ def comparison_of(run: Run, rubric: Rubric, arms: Mapping[Arm, ArmResult]) -> Co
         "rubric": arms["dom"]["rubric"],
         "sha256": "",
     }
-    return sealed(comparison)
+    return sealed(cast(Comparison, comparison))
 
 
 def no_verdict(reason: str | None) -> ComparedSide:
@@ -116,7 +116,7 @@ def _compared_arm(result: ArmResult) -> ComparedArm:
     return cast(ComparedArm, {name: result.get(name) for name in names if name in result})
 
 
-def _compared_criterion(criterion: Criterion, arms: Mapping[Arm, ArmResult]) -> ComparedCriterion:
+def _compared_criterion(criterion: Criterion, arms: Mapping[Arm, ArmResult]) -> dict[str, object]:
     sides = by_arm(lambda arm: _compared_side(arms[arm], criterion.id))
     verdicts = {(sides[arm]["verdict"], sides[arm]["points"]) for arm in ARMS}
     return {
@@ -142,7 +142,7 @@ def _compared_side(result: ArmResult, criterion_id: str) -> ComparedSide:
 
 
 def _criterion(result: CriterionResult, max_points: float) -> JudgedCriterion:
-    return {
+    row: JudgedCriterion = {
         "id": result.id,
         "verdict": result.verdict,
         "points": result.points,
@@ -153,6 +153,9 @@ def _criterion(result: CriterionResult, max_points: float) -> JudgedCriterion:
         "condition_checks": [_check(check) for check in result.condition_checks],
         **cast(CriterionDetails, result.details),
     }
+    if not result.settled_by_pixels:
+        row["settled_by_pixels"] = False
+    return row
 
 
 def _check(result: CheckResult) -> JudgedCheck:

@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote
 from webwitness.errors import InputError
 from webwitness.files.disk import read_bytes, read_json, sha256
 from webwitness.secrets.masks import Secrets
-from webwitness_verifier.evidence.arms import ARMS, Arm
+from webwitness_verifier.evidence.arms import ARMS
 from webwitness_verifier.results.corrections import corrected_run, read_corrections, standing
 from webwitness_verifier.results.locking import hidden
 from webwitness_verifier.results.outcomes import UNFINISHED, Score, answer_word
@@ -33,7 +33,15 @@ from webwitness_verifier.results.storage import (
     TASK_FILES,
     earlier,
 )
-from webwitness_verifier.results.types import AnswerResult, Comparison, Correction, Inputs, StandingCorrection
+from webwitness_verifier.results.types import (
+    VIEWS,
+    AnswerResult,
+    Comparison,
+    Correction,
+    Inputs,
+    StandingCorrection,
+    View,
+)
 
 _EVIDENCE = ("/screenshot.png", "/observation.txt")
 
@@ -73,17 +81,25 @@ class Counted:
     run_status: str
     broken: bool
     audited: bool
-    judged: Mapping[Arm, Score]
-    corrected: Mapping[Arm, Score]
+    judged: Mapping[View, Score]
+    corrected: Mapping[View, Score]
     corrections: Sequence[StandingCorrection]
     criteria: int
     disagreements: Sequence[str]
     rubric_sha256: str
     sha256: str
+    escalation: Sequence[str]
+    """The status of each arm that a second judge read."""
+    outdated: bool
+    """Whether comparison.json holds another `combined` than the one that stands."""
+
+    @property
+    def statuses(self) -> list[str]:
+        return [*(score.status for score in self.corrected.values()), *self.escalation]
 
     @property
     def unfinished(self) -> bool:
-        return any(score.status in UNFINISHED for score in self.corrected.values())
+        return any(status in UNFINISHED for status in self.statuses)
 
 
 @dataclass(frozen=True)
@@ -221,12 +237,13 @@ def open_results(folder: str | Path) -> Current:
 def _result(folder: Path, corrections: Sequence[Correction]) -> Counted | LeftOut:
     try:
         result = read_result(folder, corrections)
-        stored = result.comparison
+        stored = result.stored
         if deleted := _check_run(folder, stored):
             return deleted
         with suppress(MissingInputError):
             result.rubric()
         arms = {arm: result.arm(arm) for arm in ARMS}
+        escalated = {} if result.broken else result.escalated
     except InputError as error:
         return LeftOut(folder, str(error))
     return Counted(
@@ -238,13 +255,15 @@ def _result(folder: Path, corrections: Sequence[Correction]) -> Counted | LeftOu
         run_status=stored["run_status"],
         broken=result.broken,
         audited=result.audit is not None,
-        judged={arm: result.score(arm) for arm in ARMS},
-        corrected={arm: result.corrected_score(arm) for arm in ARMS},
+        judged={view: result.score(view) for view in VIEWS},
+        corrected={view: result.corrected_score(view) for view in VIEWS},
         corrections=result.corrections,
         criteria=len(stored["criteria"]),
         disagreements=[row["id"] for row in stored["criteria"] if row["agree"] is False],
         rubric_sha256=stored["rubric_sha256"],
         sha256=stored["sha256"],
+        escalation=[part["status"] for part in escalated.values()],
+        outdated="combined" in stored and stored != result.comparison,
     )
 
 

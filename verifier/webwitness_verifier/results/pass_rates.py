@@ -3,9 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from webwitness_verifier.evidence.arms import Arm
 from webwitness_verifier.results.current import Counted
-from webwitness_verifier.results.types import PassRate, PassRateGroup, by_arm
+from webwitness_verifier.results.types import PassRate, PassRateGroup, View, by_view
 
 _USUAL = ("site", "level")
 
@@ -30,13 +29,13 @@ def pass_rates(rows: Sequence[Counted]) -> dict[str, list[PassRateGroup]]:
 
 
 def _group(value: str | float | None, rows: list[Counted]) -> PassRateGroup:
-    def rate(arm: Arm) -> PassRate:
-        outcomes = Counter(row.corrected[arm].outcome for row in rows)
+    def rate(view: View) -> PassRate:
+        outcomes = Counter(row.corrected[view].outcome for row in rows)
         decided = outcomes[True] + outcomes[False]
         share = outcomes[True] / decided if decided else None
         return {"pass": outcomes[True], "fail": outcomes[False], "no_verdict": outcomes[None], "rate": share}
 
-    return {"value": value, "runs": len(rows), "broken": sum(row.broken for row in rows), **by_arm(rate)}
+    return {"value": value, "runs": len(rows), "broken": sum(row.broken for row in rows), **by_view(rate)}
 
 
 def _order(value: object) -> tuple[bool, float, str]:

@@ -12,9 +12,18 @@ from webwitness.files.disk import read_bytes, sha256
 from webwitness.runs.reading import Run, open_run, run_name
 from webwitness_verifier.evidence.arms import ARMS, Arm
 from webwitness_verifier.results.building import no_verdict
+from webwitness_verifier.results.combining import Combined, combine
 from webwitness_verifier.results.corrections import corrected_run, corrected_score, reviewed, standing
 from webwitness_verifier.results.outcomes import Score, breakage, set_answer_score, void_unearned_pass
-from webwitness_verifier.results.storage import ANSWER_FILE, AUDIT_FILE, COMPARISON_FILE, read_sealed
+from webwitness_verifier.results.sight import Sight
+from webwitness_verifier.results.storage import (
+    ANSWER_FILE,
+    AUDIT_FILE,
+    COMPARISON_FILE,
+    ESCALATED,
+    read_sealed,
+    store,
+)
 from webwitness_verifier.results.types import (
     AnswerResult,
     ArmResult,
@@ -24,6 +33,7 @@ from webwitness_verifier.results.types import (
     Correction,
     ReviewedCriterion,
     StandingCorrection,
+    View,
 )
 from webwitness_verifier.rubrics.reading import Rubric, read_frozen_rubric
 
@@ -35,16 +45,63 @@ class MissingInputError(InputError):
 @dataclass(frozen=True)
 class RunResult:
     folder: Path
-    comparison: Comparison
+    stored: Comparison
+    """Its `combined` may be missing or out of date."""
     all_corrections: Sequence[Correction] = ()
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        return self.combined.added_to(self.stored)
+
+    @cached_property
+    def combined(self) -> Combined:
+        """Whether the agent passed, after corrections."""
+        return self._combine(self.corrections) if self.corrections else self.automatic
+
+    @cached_property
+    def automatic(self) -> Combined:
+        """The same before corrections."""
+        return self._combine(())
+
+    @property
+    def outcome(self) -> bool | None:
+        return self.combined.score["outcome"]
+
+    @cached_property
+    def escalated(self) -> dict[Arm, ArmResult]:
+        """What a second judge made of the criteria that the first left undecided. Raises InputError."""
+        paths = {arm: self.folder / f"{name}.json" for arm, name in ESCALATED.items()}
+        found = {arm: read_sealed(path, ArmResult) for arm, path in paths.items() if path.exists()}
+        for arm, result in found.items():
+            if {**result["inputs"], "judge": None} != {**self.arm(arm)["inputs"], "judge": None}:
+                raise InputError(
+                    f"{paths[arm]}: is not of the same run and rubric as {arm}.json; verify again"
+                )
+        return found
+
+    def _combine(self, corrections: Sequence[StandingCorrection]) -> Combined:
+        if self.broken:
+            return Combined.without_verdict(self.stored, "error", self.stored["dom"]["reason"])
+        try:
+            arms, escalated = {arm: self.arm(arm) for arm in ARMS}, self.escalated
+        except InputError as error:
+            return Combined.without_verdict(self.stored, "error", str(error))
+        last = self.stored.get("combined")
+        answers = last.get("sight") if isinstance(last, dict) else None
+        sight = Sight(self.run, answers if isinstance(answers, dict) else None)
+        return combine(self.stored, arms, escalated, sight, corrections)
+
+    def store_combined(self) -> None:
+        path = self.folder / COMPARISON_FILE
+        store(path, self.combined.added_to(read_sealed(path, Comparison)))
 
     @property
     def task_id(self) -> str:
-        return self.comparison["task_id"]
+        return self.stored["task_id"]
 
     @property
     def repeat(self) -> int:
-        return self.comparison.get("repeat", 1)
+        return self.stored.get("repeat", 1)
 
     @property
     def name(self) -> str:
@@ -54,7 +111,7 @@ class RunResult:
     @property
     def broken(self) -> bool:
         """Such a run has no verdicts and no findings."""
-        return bool(breakage(self.comparison["run_status"]))
+        return bool(breakage(self.stored["run_status"]))
 
     @cached_property
     def audit(self) -> AuditResult | None:
@@ -63,13 +120,13 @@ class RunResult:
             audit = read_sealed(self.folder / AUDIT_FILE, AuditResult)
         except InputError:
             return None
-        current = audit.get("comparison_sha256") == self.comparison["sha256"]
+        current = audit.get("comparison_sha256") == self.stored["sha256"]
         return audit if current and not self.broken else None
 
     @cached_property
     def corrections(self) -> list[StandingCorrection]:
         own = [correction for correction in self.all_corrections if corrected_run(correction) == self.name]
-        return standing(own, self.comparison)
+        return standing(own, self.stored)
 
     @cached_property
     def criteria(self) -> list[ReviewedCriterion]:
@@ -78,35 +135,47 @@ class RunResult:
             reviewed(row, audited.get(row["id"]), self.corrections) for row in self.comparison["criteria"]
         ]
 
-    def score(self, arm: Arm) -> Score:
-        return Score.of(self.comparison[arm])
+    def score(self, view: View = "combined") -> Score:
+        """Before corrections."""
+        return Score.of(self.automatic.score if view == "combined" else self.stored[view])
 
-    def corrected_score(self, arm: Arm) -> Score:
-        return corrected_score(self.criteria, self.score(arm), arm)
+    def corrected_score(self, view: View = "combined") -> Score:
+        if view == "combined":
+            return Score.of(self.combined.score)
+        return corrected_score(self.criteria, self.score(view), view)
 
     def arm(self, arm: Arm) -> ArmResult:
         """The content of screenshot.json or dom.json. Raises InputError."""
+        if arm not in self._arms:
+            self._arms[arm] = self._read_arm(arm)
+        return self._arms[arm]
+
+    @cached_property
+    def _arms(self) -> dict[Arm, ArmResult]:
+        return {}
+
+    def _read_arm(self, arm: Arm) -> ArmResult:
         path = self.folder / f"{arm}.json"
         result = read_sealed(path, ArmResult)
-        if result["sha256"] != self.comparison[arm]["sha256"]:
+        if result["sha256"] != self.stored[arm]["sha256"]:
             raise InputError(f"{path}: is not the result that comparison.json was made from; verify again")
         if self.broken:
             kept = ("format_version", "task_id", "arm", "usage", "inputs", "run", "rubric")
             result = cast(ArmResult, {name: result.get(name) for name in kept})
             result["process_passed"], result["criteria"] = None, []
-        return {**result, **self.comparison[arm]}
+        return {**result, **self.stored[arm]}
 
     def run(self) -> Run:
         """Raises InputError if the run is missing, or is not the one that was verified."""
-        return run_of(self.folder, self.comparison)
+        return run_of(self.folder, self.stored)
 
     def rubric(self) -> Rubric:
         """Raises InputError if the rubric is missing, or is not the one that was used."""
-        path = (self.folder / self.comparison["rubric"]["path"]).resolve()
+        path = (self.folder / self.stored["rubric"]["path"]).resolve()
         if not path.exists():
             raise MissingInputError(f"{path}: the rubric of task {self.task_id!r} is missing")
         rubric = read_frozen_rubric(path)
-        if rubric.sha256 != self.comparison["rubric"]["sha256"]:
+        if rubric.sha256 != self.stored["rubric"]["sha256"]:
             raise InputError(f"{path}: the rubric has changed since it was used; verify again")
         return rubric
 

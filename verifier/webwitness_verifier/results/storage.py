@@ -10,6 +10,7 @@ from webwitness.errors import InputError
 from webwitness.files.disk import json_sha256, read_bytes, read_json, sha256, write_json
 from webwitness.files.schema import check_format_version, load_schema, validate
 from webwitness.runs.reading import Run
+from webwitness_verifier.evidence.arms import Arm
 from webwitness_verifier.results.types import ArmResult, Link, Sealed
 
 FORMAT_VERSION = 1
@@ -18,6 +19,7 @@ AUDIT_FILE = "audit.json"
 ANSWER_FILE = "answer_only.json"
 COMPARISON_FILE = "comparison.json"
 TASK_FILES = (COMPARISON_FILE, "screenshot.json", "dom.json")
+ESCALATED: dict[Arm, str] = {"dom": "escalated_dom", "screenshot": "escalated_screenshot"}
 SUMMARY = "summary.json"
 ANSWER_SUMMARY = "answer_only_summary.json"
 REPORT = "report.html"
@@ -121,4 +123,11 @@ def _refuse_newer(value: object, path: Path) -> None:
 
 
 def _seal(result: Mapping[str, object]) -> str:
-    return json_sha256({key: value for key, value in result.items() if key != "sha256"})
+    """Without `combined`, which follows the corrections and must not void what rests on the hash."""
+    content = {key: value for key, value in result.items() if key not in ("sha256", "combined")}
+    if "combined" in result and isinstance(rows := content.get("criteria"), list):
+        content["criteria"] = [
+            {key: row[key] for key in row if key != "combined"} if isinstance(row, dict) else row
+            for row in rows
+        ]
+    return json_sha256(content)

@@ -5,19 +5,19 @@ from dataclasses import asdict
 from typing import cast
 from urllib.parse import unquote
 
-from webwitness_verifier.evidence.arms import ARMS
 from webwitness_verifier.results import storage as results
 from webwitness_verifier.results.current import Answer, Counted, Current, LeftOut
 from webwitness_verifier.results.outcomes import ANSWER_WORDS, outcome_totals
 from webwitness_verifier.results.pass_rates import pass_rates
 from webwitness_verifier.results.types import (
+    VIEWS,
     AnswerRow,
     AnswerSummary,
     CorrectionTotals,
     LeftOutRow,
     Summary,
     SummaryRow,
-    by_arm,
+    by_view,
 )
 
 _ANSWER_FIELDS = (
@@ -35,6 +35,9 @@ _ANSWER_FIELDS = (
 
 def write_summaries(current: Current) -> tuple[Summary, AnswerSummary]:
     """Return the arms' summary and the answers'. One that has nothing to say is removed."""
+    for result in current.results:
+        if result.outdated:
+            current.result(result.folder).store_combined()
     both = summary_of(current), answer_summary_of(current)
     for name, summary in ((results.SUMMARY, both[0]), (results.ANSWER_SUMMARY, both[1])):
         if summary["tasks"] or summary["left_out"]:
@@ -60,9 +63,9 @@ def summary_of(current: Current) -> Summary:
             "tasks": len(counted),
             "criteria": sum(result.criteria for result in counted if not result.broken),
             "disagreements": sum(len(result.disagreements) for result in counted),
-            **by_arm(lambda arm: outcome_totals([result.corrected[arm] for result in counted])),
+            **by_view(lambda view: outcome_totals([result.corrected[view] for result in counted])),
         },
-        "automatic": by_arm(lambda arm: outcome_totals([result.judged[arm] for result in counted])),
+        "automatic": by_view(lambda view: outcome_totals([result.judged[view] for result in counted])),
         "corrections": corrections,
         "pass_rates": pass_rates(counted),
         "tasks": [_row(result) for result in counted],
@@ -93,7 +96,7 @@ def answer_summary_of(current: Current) -> AnswerSummary:
 
 def _row(result: Counted) -> SummaryRow:
     changed = {
-        arm: result.judged[arm].to_json() for arm in ARMS if result.judged[arm] != result.corrected[arm]
+        view: result.judged[view].to_json() for view in VIEWS if result.judged[view] != result.corrected[view]
     }
     row: SummaryRow = {
         "task_id": result.task_id,
@@ -104,7 +107,7 @@ def _row(result: Counted) -> SummaryRow:
         "run_status": result.run_status,
         "judge": result.judging.judge,
         "dom_scope": result.judging.dom_scope,
-        **by_arm(lambda arm: result.corrected[arm].to_json()),
+        **by_view(lambda view: result.corrected[view].to_json()),
         "automatic": changed,
         "criteria": result.criteria,
         "disagreements": result.disagreements,

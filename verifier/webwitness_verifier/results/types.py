@@ -23,6 +23,18 @@ def by_arm(side: Callable[[Arm], _Side]) -> Sides[_Side]:
     return {"screenshot": side("screenshot"), "dom": side("dom")}
 
 
+View = Literal["combined", "screenshot", "dom"]
+VIEWS: tuple[View, ...] = ("combined", "screenshot", "dom")
+
+
+class Views(Sides[_Side], Generic[_Side]):
+    combined: _Side
+
+
+def by_view(side: Callable[[View], _Side]) -> Views[_Side]:
+    return {"combined": side("combined"), **by_arm(side)}
+
+
 class Link(TypedDict):
     """To another file or folder, from the folder of the file that has it."""
 
@@ -92,10 +104,11 @@ class JudgedCheck(TypedDict):
 
 
 class CriterionDetails(TypedDict, total=False):
-    """Those of a model judge's further fields that code reads."""
+    """Those of a judge's further fields that code reads."""
 
     basis: Literal["page", "blocker", "answer", "actions", "absence", "unknown"]
     left_out_states: Sequence[int]
+    settled_by_pixels: bool
 
 
 class JudgedCriterion(CriterionDetails):
@@ -178,7 +191,23 @@ class ComparedSide(TypedDict):
     citations: Sequence[Cited]
 
 
+Source = Literal["dom", "screenshot", "both", "correction"]
+
+
+class Decision(ComparedSide):
+    """A criterion's combined verdict."""
+
+    source: Source | None
+    judge: str | None
+
+
+class CombinedScore(ArmScore):
+    reason: str | None
+    sight: NotRequired[Mapping[str, bool]]
+
+
 class CriterionHead(TypedDict):
+    combined: Decision
     id: str
     criterion: str
     max_points: float
@@ -191,6 +220,8 @@ class ComparedCriterion(CriterionHead, Sides[ComparedSide]):
 
 
 class Comparison(Sealed, Sides[ComparedArm]):
+    combined: CombinedScore
+    """Like a criterion's, it is outside the seal, and is worked out again whenever the file is read."""
     repeat: int
     task_fields: Mapping[str, str | float | None]
     rubric_sha256: str
@@ -334,19 +365,19 @@ class AuditTotals(TypedDict):
 PassRate = TypedDict("PassRate", {"pass": int, "fail": int, "no_verdict": int, "rate": float | None})
 
 
-class PassRateGroup(Sides[PassRate]):
+class PassRateGroup(Views[PassRate]):
     value: str | float | None
     runs: int
     broken: int
 
 
-class Totals(Sides[OutcomeTotals]):
+class Totals(Views[OutcomeTotals]):
     tasks: int
     criteria: int
     disagreements: int
 
 
-class SummaryRow(Sides[ArmScore]):
+class SummaryRow(Views[ArmScore]):
     task_id: str
     repeat: int
     task_fields: Mapping[str, str | float | None]
@@ -355,7 +386,7 @@ class SummaryRow(Sides[ArmScore]):
     run_status: str
     judge: str
     dom_scope: str | None
-    automatic: NotRequired[Mapping[Arm, ArmScore]]
+    automatic: NotRequired[Mapping[View, ArmScore]]
     criteria: int
     disagreements: Sequence[str]
 
@@ -370,7 +401,7 @@ class Summary(TypedDict):
     format_version: int
     judging: Mapping[str, str | None] | None
     totals: Totals
-    automatic: Sides[OutcomeTotals]
+    automatic: Views[OutcomeTotals]
     corrections: CorrectionTotals
     pass_rates: Mapping[str, Sequence[PassRateGroup]]
     tasks: Sequence[SummaryRow]

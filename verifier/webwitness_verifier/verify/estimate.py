@@ -22,7 +22,7 @@ from webwitness_verifier.rubrics.reading import Criterion
 from webwitness_verifier.verify.answer_only import AnswerWorker
 from webwitness_verifier.verify.batch import JudgingWorker, plan_jobs
 from webwitness_verifier.verify.reuse import ArmFiles, Arms
-from webwitness_verifier.verify.verifying import VerifyWorker, judge_for
+from webwitness_verifier.verify.verifying import VerifyWorker, escalation_for, judge_for
 
 _REASON = " ".join(["word"] * 30)
 # Of each choice, the one that claims nothing and skips no stage.
@@ -57,6 +57,7 @@ def estimate_verification(
     out: str | Path | None = None,
     judge: str | None = None,
     arms: Arms = "both",
+    escalate: str | None = None,
     dom_scope: Scope = "page",
     judge_settings: JudgeSettings | None = None,
     model_settings: ModelSettings | None = None,
@@ -70,7 +71,14 @@ def estimate_verification(
     worker: JudgingWorker[Any] = (
         AnswerWorker(judge or "local", judge_settings, model_settings)
         if rubrics is None
-        else VerifyWorker(judge_for(out, judge), dom_scope, judge_settings, model_settings, arms)
+        else VerifyWorker(
+            judge_for(out, judge),
+            dom_scope,
+            judge_settings,
+            model_settings,
+            arms,
+            escalation_for(out, judge, escalate),
+        )
     )
     due = []
     for job in jobs:

@@ -12,13 +12,17 @@ from webwitness.errors import InputError
 from webwitness.files.disk import read_json
 from webwitness.runs.reading import Run
 from webwitness_verifier.checks.verdicts import Judgement
-from webwitness_verifier.evidence.arms import ARMS, Arm, Case, Scope, open_evidence
+from webwitness_verifier.evidence.arms import ARMS, Arm, Case, Evidence, Scope, open_evidence
 from webwitness_verifier.judges.protocol import Judge
 from webwitness_verifier.results import storage
 from webwitness_verifier.results.building import answer_result, arm_result, comparison_of
+from webwitness_verifier.results.combining import combine, judged
 from webwitness_verifier.results.outcomes import UNFINISHED, breakage, set_answer_score, void_unearned_pass
 from webwitness_verifier.results.ownership import mark
-from webwitness_verifier.results.types import AnswerResult, ArmResult, Inputs, JudgedFile
+from webwitness_verifier.results.reconciling import pixels_may_settle
+from webwitness_verifier.results.sight import Sight
+from webwitness_verifier.results.storage import ESCALATED
+from webwitness_verifier.results.types import AnswerResult, ArmResult, Comparison, Inputs, JudgedFile
 from webwitness_verifier.rubrics.reading import Rubric, read_frozen_rubric
 from webwitness_verifier.verify.pipeline import arm_inputs
 
@@ -32,7 +36,6 @@ _CHANGES = {
     "scope": "the scope",
 }
 _FILL_IN = "`--arms both` reads it whole."
-_SKIPPED = f"It was not read. {_FILL_IN}"
 _Part = TypeVar("_Part", bound=str)
 _File = TypeVar("_File", bound=JudgedFile)
 
@@ -69,7 +72,7 @@ class RunFiles(ABC, Generic[_Part, _File]):
         self._begun = True
         mark(self._folder)
         if self._replaced:
-            _retire(self._folder, *self.dependents, *self._replaced)
+            self._set_aside(*self._replaced)
         for part, result in self._results.items():
             self._store(part, result)
 
@@ -78,7 +81,7 @@ class RunFiles(ABC, Generic[_Part, _File]):
         if part in self._results:
             self._work[part] = "judged"
             if self._begun:
-                _retire(self._folder, *self.dependents, self._path(part).name)
+                self._set_aside(self._path(part).name)
         self.added.append(part)
         self._store(part, self._build(part, judgement))
 
@@ -95,6 +98,11 @@ class RunFiles(ABC, Generic[_Part, _File]):
     @abstractmethod
     def _settled(self, result: _File) -> _File:
         """With today's links, and no pass that it has not earned."""
+
+    def _set_aside(self, *names: str) -> None:
+        # An escalation is no part of what the comparison seals, or of the audit.
+        sealed = any(Path(name).stem not in ESCALATED.values() for name in names)
+        _retire(self._folder, *(self.dependents if sealed else ()), *names)
 
     def _path(self, part: _Part) -> Path:
         return self._folder / f"{part}.json"
@@ -123,68 +131,102 @@ class RunFiles(ABC, Generic[_Part, _File]):
             self._results[part] = cast(_File, result)
 
 
-class ArmFiles(RunFiles[Arm, ArmResult]):
+class ArmFiles(RunFiles[str, ArmResult]):
+    """The parts are the two arms and, with a `second` judge, the two arms of the escalation."""
+
     schema = "arm"
     dependents = (storage.COMPARISON_FILE, storage.AUDIT_FILE)
 
     def __init__(
-        self, run: Run, rubric_file: Path, folder: Path, judge: Judge, dom_scope: Scope, arms: Arms
+        self,
+        run: Run,
+        rubric_file: Path,
+        folder: Path,
+        judge: Judge,
+        dom_scope: Scope,
+        arms: Arms,
+        second: Judge | None,
     ) -> None:
-        self._arms = arms
         self.rubric = rubric = read_frozen_rubric(rubric_file)
         if rubric.task_id != run.task.id:
             raise InputError(
                 f"{rubric_file}: task_id is {rubric.task_id!r}, but the run is of task {run.task.id!r}"
             )
         self.case = Case.of(run)
-        self.evidence = {arm: open_evidence(run, arm, dom_scope) for arm in ARMS}
+        self.evidence: dict[str, Evidence] = {arm: open_evidence(run, arm, dom_scope) for arm in ARMS}
+        self._arms = arms
+        self._sight = Sight(lambda: run)
         self._rubric_link = storage.locate(rubric_file, rubric.sha256, folder)
-        inputs = {arm: arm_inputs(self.case, rubric, self.evidence[arm], judge) for arm in ARMS}
+        inputs = {part: arm_inputs(self.case, rubric, own, judge) for part, own in self.evidence.items()}
+        for arm, part in ESCALATED.items():
+            if second and self.evidence[arm].hashes and not breakage(run.ending):
+                self.evidence[part] = self.evidence[arm]
+                inputs[part] = arm_inputs(self.case, rubric, self.evidence[arm], second)
         super().__init__(run, folder, inputs)
+        self._replaced += [f"{part}.json" for part in ESCALATED.values() if part not in inputs]
 
     @property
-    def due(self) -> list[Arm]:
-        return [part for part in self._inputs if self._lacks(part)]
+    def due(self) -> list[str]:
+        return [arm for arm in ARMS if self._lacks(arm)] or list(filter(self._lacks, self._inputs))
 
-    def asked(self, part: Arm) -> Rubric:
+    def asked(self, part: str) -> Rubric:
         """With only the criteria that this part has to judge, as far as the other parts tell by now."""
-        criteria = self.rubric.criteria if self._arms in ("both", "auto", part) else ()
-        if (self._arms, part) == ("auto", "screenshot"):
-            dom = self._results.get("dom")
-            settled = (
-                {row["id"] for row in dom["criteria"] if row["verdict"] != "unverifiable"} if dom else ()
-            )
-            ready = dom and dom["status"] in ("scored", "no_evidence")
-            criteria = tuple(row for row in criteria if ready and row.id not in settled)
-        return replace(self.rubric, criteria=criteria)
+        arm = self.evidence[part].arm
+        criteria = list(self.rubric.criteria if self._arms in ("both", "auto", arm) else ())
+        if part != arm:
+            first = combine(self._comparison(), self._first(), {}, self._sight).criteria
+            criteria = [row for row in criteria if first[row.id]["verdict"] == "unverifiable"]
+        if (self._arms, arm) == ("auto", "screenshot") and self.evidence["dom"].hashes:
+            dom = self._results.get("dom" if part == arm else ESCALATED["dom"])
+            criteria = [row for row in criteria if (own := judged(dom, row.id)) and pixels_may_settle(own)]
+        return replace(self.rubric, criteria=tuple(criteria))
 
-    def _lacks(self, part: Arm) -> bool:
-        result = self._results.get(part)
-        if part in self.added or (result and result["status"] != "skipped"):
-            return False
-        judged = {row["id"] for row in result["criteria"]} if result else set()
-        return any(row.id not in judged for row in self.asked(part).criteria)
-
-    def finish(self) -> dict[Arm, str]:
+    def finish(self) -> dict[str, str]:
         checkpoint()
-        for arm in ARMS:
+        for arm, result in self._first().items():
             if arm not in self._results:
-                self._store(arm, self._build(arm, Judgement("skipped", reason=_SKIPPED)))
-            if self._results[arm]["status"] == "skipped" and not self._results[arm]["criteria"]:
+                self._store(arm, result)
+            if result["status"] == "skipped" and not result["criteria"]:
                 self._work[arm] = "skipped"
-        path = self._folder / storage.COMPARISON_FILE
-        comparison = comparison_of(self.run, self.rubric, self._results)
-        if not storage.holds(path, comparison):
+        self._work = {part: word for part, word in self._work.items() if part in self._results}
+        path, comparison = self._folder / storage.COMPARISON_FILE, self._comparison()
+        stored = None
+        with suppress(InputError):
+            stored = storage.read_sealed(path, Comparison)
+        same = stored is not None and stored["sha256"] == comparison["sha256"]
+        if not same:
             storage.set_aside(self._folder, [storage.AUDIT_FILE])
-            storage.store(path, comparison)
+        # Writing the summary brings `combined` up to date with the corrections.
+        if not (same and stored and "combined" in stored):
+            escalated = {arm: self._results[part] for arm, part in ESCALATED.items() if part in self._results}
+            combined = combine(comparison, self._first(), escalated, self._sight)
+            storage.store(path, combined.added_to(comparison))
         return super().finish()
 
-    def _build(self, part: Arm, judgement: Judgement) -> ArmResult:
-        if judgement.status == "scored" and len(judgement.criteria) < len(self.rubric.criteria):
+    def _lacks(self, part: str) -> bool:
+        result = self._results.get(part)
+        if part in self.added or (result and result["status"] not in ("scored", "skipped")):
+            return False
+        return any(not judged(result, row.id) for row in self.asked(part).criteria)
+
+    def _first(self) -> dict[Arm, ArmResult]:
+        """The first judge's arms. One that has no result is skipped."""
+        skipped = Judgement("skipped", reason=f"It was not read. {_FILL_IN}")
+        return {arm: self._results.get(arm) or self._settled(self._build(arm, skipped)) for arm in ARMS}
+
+    def _comparison(self) -> Comparison:
+        return comparison_of(self.run, self.rubric, self._first())
+
+    def _build(self, part: str, judgement: Judgement) -> ArmResult:
+        if (
+            part in ARMS
+            and judgement.status == "scored"
+            and len(judgement.criteria) < len(self.rubric.criteria)
+        ):
             # Some of the criteria give the arm no outcome and no score.
             reason = f"It was read only for {', '.join(row.id for row in judgement.criteria)}. {_FILL_IN}"
             judgement = Judgement("skipped", judgement.criteria, reason=reason, usage=judgement.usage)
-        return arm_result(part, self.rubric, self._inputs[part], judgement)
+        return arm_result(self.evidence[part].arm, self.rubric, self._inputs[part], judgement)
 
     def _settled(self, result: ArmResult) -> ArmResult:
         required = {criterion.id for criterion in self.rubric.criteria if criterion.required}

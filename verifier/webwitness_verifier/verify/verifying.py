@@ -1,7 +1,7 @@
 """Verifying a folder of runs."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -23,6 +23,7 @@ from webwitness_verifier.judges.protocol import Judge, open_judge
 from webwitness_verifier.results import storage
 from webwitness_verifier.results.current import Counted, Current, read_current
 from webwitness_verifier.results.locking import lock_results
+from webwitness_verifier.results.outcomes import UNFINISHED
 from webwitness_verifier.results.ownership import task_folders
 from webwitness_verifier.results.run_result import RunResult
 from webwitness_verifier.results.storage import PREVIOUS
@@ -58,9 +59,20 @@ class Verification:
         return {name: row for name, row in rows if name in self.work}
 
     @property
+    def outcomes(self) -> dict[str, bool | None]:
+        """Whether the agent passed, for each run of this call: its `combined` outcome."""
+        return {name: row["combined"]["outcome"] for name, row in self.rows.items()}
+
+    @property
+    def statuses(self) -> set[str]:
+        """Of every arm and escalation of this call's runs."""
+        return {
+            word for name, result in self._results.items() if name in self.work for word in result.statuses
+        }
+
+    @property
     def exit_code(self) -> int:
-        unfinished = any(result.unfinished for name, result in self._results.items() if name in self.work)
-        return 2 if self.problems else int(unfinished)
+        return 2 if self.problems else int(not self.statuses.isdisjoint(UNFINISHED))
 
     def result(self, name: str) -> RunResult:
         return self.current.result(self._results[name].folder)
@@ -81,6 +93,7 @@ def verify_runs(
     *,
     judge: str | None = None,
     arms: Arms = "both",
+    escalate: str | None = None,
     dom_scope: Scope = "page",
     judge_settings: JudgeSettings | None = None,
     model_settings: ModelSettings | None = None,
@@ -91,10 +104,12 @@ def verify_runs(
 
     A bad run or rubric is listed in `problems` and the others go on. InputError means that nothing was done.
     With no `judge` it is `local`, unless `out` holds a model's verdicts: then it is refused.
+    `escalate` names a model for what that judge leaves undecided, or is `none` to drop such verdicts.
     """
     out, batch = Path(out), batch or Batch()
     jobs, problems = plan_jobs(Path(runs), Path(rubrics), out, batch)
-    worker = VerifyWorker(judge_for(out, judge), dom_scope, judge_settings, model_settings, arms)
+    first, second = judge_for(out, judge), escalation_for(out, judge, escalate)
+    worker = VerifyWorker(first, dom_scope, judge_settings, model_settings, arms, second)
     with lock_results(out, progress):
         done = worker.run_all(jobs, out, batch, progress)
         for folder in (out / name for name in done.refused):
@@ -110,14 +125,8 @@ def judge_for(out: Path, judge: str | None) -> str:
     """A `--judge` that was forgotten must not put the local judge's verdicts in a model's place."""
     for folder in task_folders(out) if judge is None else ():
         for path in (folder / f"{arm}.json" for arm in ARMS):
-            try:
-                latest = [*folder.glob(path.name), *storage.earlier(path)][0]
-                identity = storage.read_sealed(latest, ArmResult)["inputs"]["judge"]
-            except (InputError, IndexError):
-                continue
-            if (name := identity["name"]) != "local":
-                spec = f"{name}:{identity['folder']}" if "folder" in identity else name
-                spec += ":ARG" * ("argument" in identity)
+            name, spec = _judge_of([*folder.glob(path.name), *storage.earlier(path)][:1])
+            if name != "local":
                 raise InputError(
                     f"{out}: was verified by {name}; add --judge {spec} to go on with it, "
                     f"or --judge local to replace its verdicts, which are then kept in {PREVIOUS}/"
@@ -125,7 +134,33 @@ def judge_for(out: Path, judge: str | None) -> str:
     return "local" if judge is None else judge
 
 
+def escalation_for(out: Path, judge: str | None, escalate: str | None) -> str | None:
+    """Nor must a forgotten `--escalate` drop a model's verdicts. Another judge replaces them all."""
+    if escalate is not None:
+        return None if escalate.strip().lower() == "none" else escalate
+    for folder in task_folders(out) if str(judge or "local").strip().lower() == "local" else ():
+        name, spec = _judge_of(folder / f"{part}.json" for part in storage.ESCALATED.values())
+        if name != "local":
+            raise InputError(
+                f"{out}: was escalated to {name}; add --escalate {spec} to go on with it, "
+                f"or --escalate none to drop its verdicts, which are then kept in {PREVIOUS}/"
+            )
+    return None
+
+
+def _judge_of(paths: Iterable[Path]) -> tuple[str, str]:
+    """The name and the spec of the judge of the first result that can be read."""
+    for path in paths:
+        with suppress(InputError):
+            identity = storage.read_sealed(path, ArmResult)["inputs"]["judge"]
+            spec = f"{identity['name']}:{identity['folder']}" if "folder" in identity else identity["name"]
+            return identity["name"], spec + ":ARG" * ("argument" in identity)
+    return "local", "local"
+
+
 class VerifyWorker(JudgingWorker[ArmFiles]):
+    """At most one of its two judges is a model."""
+
     def __init__(
         self,
         judge: str | Judge,
@@ -133,43 +168,48 @@ class VerifyWorker(JudgingWorker[ArmFiles]):
         judge_settings: JudgeSettings | None,
         model_settings: ModelSettings | None,
         arms: Arms = "both",
+        escalate: str | None = None,
     ) -> None:
         if arms not in get_args(Arms):
             raise InputError(f"arms must be one of {', '.join(get_args(Arms))}, not {arms!r}")
-        self._arms = arms
         if dom_scope not in ("page", "viewport"):
             raise InputError(f"dom_scope must be 'page' or 'viewport', not {dom_scope!r}")
+        self._arms = arms
         self._dom_scope = dom_scope
-        opened = open_judge(judge) if isinstance(judge, str) else judge
-        self._given = None if isinstance(opened, Spec) else opened
+        self._first = open_judge(judge) if isinstance(judge, str) else judge
+        self._second = None if escalate is None else open_judge(escalate)
+        if escalate and escalate.strip().lower() == "local":
+            raise InputError("--escalate takes a model, such as openai:MODEL, and not the local judge")
+        if self._second and isinstance(self._first, Spec):
+            raise InputError("--escalate follows the local judge, but --judge names a model; use one of them")
+        model = next((one for one in (self._first, self._second) if isinstance(one, Spec)), None)
         self._judge_settings = judge_settings or JudgeSettings()
-        if self._given and self._judge_settings != JudgeSettings():
+        if not model and self._judge_settings != JudgeSettings():
             raise InputError(
                 "--profile, --votes and --context-tokens are for a model judge; add --judge SPEC"
             )
         super().__init__(
-            f"{opened.provider}:{opened.model}" if isinstance(opened, Spec) else None,
-            model_settings or ModelSettings(),
+            f"{model.provider}:{model.model}" if model else None, model_settings or ModelSettings()
         )
 
-    def _judge_with(self, model: Model | None) -> Judge:
+    def _opened(self, judge: Judge | Spec, model: Model | None = None) -> Judge:
         """Without a model, a model judge can still say who it is."""
-        identity = {} if self._given else model_identity(str(self.spec), self.settings)
-        return self._given or ModelJudge(cast(Model, model), self._judge_settings, identity)
+        if not isinstance(judge, Spec):
+            return judge
+        identity = model_identity(str(self.spec), self.settings)
+        return ModelJudge(cast(Model, model), self._judge_settings, identity)
 
     def look_up(self, job: Job) -> ArmFiles:
         run = open_run(job.inputs["run"])
         if job.data:
             raise InputError(job.data)
-        return ArmFiles(
-            run, job.inputs["rubric"], job.folder, self._judge_with(None), self._dom_scope, self._arms
-        )
+        first, second = self._opened(self._first), self._opened(self._second) if self._second else None
+        return ArmFiles(run, job.inputs["rubric"], job.folder, first, self._dom_scope, self._arms, second)
 
-    async def judge(self, files: ArmFiles, part: Arm, model: Model | None) -> Judgement:
+    async def judge(self, files: ArmFiles, part: str, model: Model | None) -> Judgement:
         started = time.monotonic()
-        judgement = await judge_arm(
-            files.case, files.asked(part), files.evidence[part], self._judge_with(model)
-        )
+        judge = self._opened(self._second if self._second and part not in ARMS else self._first, model)
+        judgement = await judge_arm(files.case, files.asked(part), files.evidence[part], judge)
         return replace(judgement, usage={"seconds": round(time.monotonic() - started, 3), **judgement.usage})
 
     async def judge_due(self, job: Job, files: ArmFiles) -> None:

@@ -6,9 +6,9 @@ from rich.console import Console
 
 from webwitness.terminal import console, one_line
 from webwitness_verifier.calibration.types import Calibration, Figure, Level, Measured
-from webwitness_verifier.commands.printing.look import ARM_NAMES, plain_table
+from webwitness_verifier.commands.printing.look import VIEW_NAMES, plain_table
 
-_ARMS = {**{str(arm): name for arm, name in ARM_NAMES.items()}, "answer_only": "Answer only"}
+_ARMS = {**{str(arm): name for arm, name in VIEW_NAMES.items()}, "answer_only": "Answer only"}
 _FIGURES = {
     "agreement": "Agreement",
     "abstained": "Abstained",

@@ -10,9 +10,10 @@ from rich.text import Text
 from webwitness.terminal import console, one_line
 from webwitness_verifier.evidence.arms import Arm
 from webwitness_verifier.results.corrections import corrected_run
-from webwitness_verifier.results.types import Summary
+from webwitness_verifier.results.types import Summary, View
 
 ARM_NAMES: dict[Arm, str] = {"screenshot": "Screenshot", "dom": "DOM"}
+VIEW_NAMES: dict[View, str] = {"combined": "Combined", "screenshot": "Screenshot", "dom": "DOM"}
 
 _WIDTH = 100
 _NAMED = 5
@@ -37,8 +38,8 @@ def print_caveats(out: Console, summary: Summary) -> None:
     corrections = summary["corrections"]
     if applied := corrections["applied"]:
         out.print(f"Corrections applied: {applied}. An arrow leads to the corrected count.")
-        for arm, name in ARM_NAMES.items():
-            before, after = summary["automatic"][arm], summary["totals"][arm]
+        for view, name in VIEW_NAMES.items():
+            before, after = summary["automatic"][view], summary["totals"][view]
             if words := [word for word in ("pass", "fail", "undecided") if before[word] != after[word]]:
                 out.print(
                     f"{name} outcomes: "

@@ -1,7 +1,7 @@
 """Showing a verification in the terminal."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from rich.console import Console
 from rich.padding import Padding
@@ -10,15 +10,17 @@ from rich.text import Text
 
 from webwitness.terminal import console, one_line
 from webwitness_verifier.commands.printing.look import (
-    ARM_NAMES,
+    VIEW_NAMES,
     narrow_console,
     plain_table,
     print_caveats,
     print_left_out,
 )
-from webwitness_verifier.evidence.arms import ARMS, Arm
-from webwitness_verifier.results.outcomes import OUTCOMES, answer_word
+from webwitness_verifier.evidence.arms import ARMS
+from webwitness_verifier.results.combining import decided_from
+from webwitness_verifier.results.outcomes import OUTCOMES, Score, answer_word
 from webwitness_verifier.results.types import (
+    VIEWS,
     ArmScore,
     Comparison,
     PassRate,
@@ -27,13 +29,14 @@ from webwitness_verifier.results.types import (
     ReviewedSide,
     StandingCorrection,
     SummaryRow,
+    View,
 )
 from webwitness_verifier.verify.answer_only import AnswerVerification
 from webwitness_verifier.verify.batch import Spending
 from webwitness_verifier.verify.estimate import Estimate
 from webwitness_verifier.verify.verifying import Verification
 
-Remarks = dict[str, dict[Arm, tuple[str, str]]]
+Remarks = dict[str, dict[View, tuple[str, str]]]
 
 # The table says all there is to say of these.
 _PLAIN = ("scored", "pending", "skipped")
@@ -67,7 +70,7 @@ def print_verification(verification: Verification, *, explain: bool = False) -> 
         _print_reasons(out, name, comparison, notable, remarks)
     _print_pass_rates(out, verification.summary["pass_rates"])
     _print_totals(out, verification)
-    _print_spending(out, verification.spending, [row[arm]["status"] for row in rows.values() for arm in ARMS])
+    _print_spending(out, verification.spending, verification.statuses)
 
 
 def print_answers(done: AnswerVerification) -> None:
@@ -109,7 +112,7 @@ def print_estimate(estimate: Estimate) -> None:
         out.print("--price IN,OUT adds the cost.")
 
 
-def _print_spending(out: Console, spending: Spending, statuses: list[str]) -> None:
+def _print_spending(out: Console, spending: Spending, statuses: Collection[str]) -> None:
     if spending.waiting:
         folder = spending.waiting[0].parent
         for request in spending.waiting:
@@ -127,7 +130,7 @@ def _print_spending(out: Console, spending: Spending, statuses: list[str]) -> No
 
 def _overview(rows: dict[str, SummaryRow]) -> Table:
     table = plain_table("Task")
-    for heading in (*ARM_NAMES.values(), "Criteria that differ"):
+    for heading in (*VIEW_NAMES.values(), "Criteria that differ"):
         table.add_column(heading, overflow="fold", min_width=10)
     for name, row in rows.items():
         task = Text(one_line(name))
@@ -136,7 +139,7 @@ def _overview(rows: dict[str, SummaryRow]) -> Table:
         if "automatic" in row:
             task.append(" (corrected)", "cyan")
         differing = Text(one_line(", ".join(row["disagreements"])))
-        table.add_row(task, *(_score(row[arm]) for arm in ARMS), differing)
+        table.add_row(task, *(_score(row[view]) for view in VIEWS), differing)
     return table
 
 
@@ -171,6 +174,10 @@ def _verdict(side: ReviewedSide) -> tuple[str, str]:
 def _remarks(verification: Verification, name: str, comparison: Comparison, explain: bool) -> Remarks:
     """What a model judge says besides its verdicts."""
     remarks: Remarks = defaultdict(dict)
+    combined = comparison["combined"]
+    said = [comparison[arm].get(field) for arm in ARMS for field in ("reason", "outcome_reason")]
+    if combined["reason"] and combined["reason"] not in said:
+        remarks["Outcome"]["combined"] = Score.of(combined).word, combined["reason"]
     for arm in (arm for arm in ARMS if "outcome_reason" in comparison[arm]):
         result = verification.arm(name, arm)
         if explain or not result["outcome"]:
@@ -190,11 +197,12 @@ def _print_reasons(
 ) -> None:
     out.print()
     out.print(Text(one_line(name), "bold"))
-    if unscored := {
+    unscored: dict[View, tuple[str, str]] = {
         arm: (comparison[arm]["status"], comparison[arm]["reason"] or "")
         for arm in ARMS
         if comparison[arm]["status"] not in ("scored", "skipped")
-    }:
+    }
+    if unscored:
         out.print(_reasons(unscored))
     for criterion in criteria:
         optional = "" if criterion["required"] else " (not required)"
@@ -202,26 +210,36 @@ def _print_reasons(
             (one_line(criterion["id"]), "cyan"), ": ", one_line(criterion["criterion"]), optional
         )
         out.print(Padding(title, (0, 0, 0, 2), expand=False))
-        sides = {arm: _verdict(criterion[arm]) for arm in ARMS}
+        sides: dict[View, tuple[str, str]] = {arm: _verdict(criterion[arm]) for arm in ARMS}
+        decision = criterion["combined"]
+        if decision["judge"] not in (None, comparison["judge"]):
+            sides = {
+                "combined": (decision["verdict"] or "", f"By {decision['judge']}: {decision['reason']}"),
+                **sides,
+            }
+        elif {word for word, _ in sides.values() if word} != {decision["verdict"]}:
+            sides = {"combined": (decision["verdict"] or "", decided_from(decision)), **sides}
         out.print(_reasons({arm: side for arm, side in sides.items() if side[0]}))
     for heading, said in remarks.items():
         out.print(f"  {heading}")
         out.print(_reasons(said))
 
 
-def _reasons(sides: Mapping[Arm, tuple[str, str]]) -> Padding:
+def _reasons(sides: Mapping[View, tuple[str, str]]) -> Padding:
     grid = Table.grid(padding=(0, 2))
     grid.add_column(width=len("Screenshot"), style="dim")
     grid.add_column(width=len("not applicable"))
     grid.add_column(overflow="fold")
-    same = len(sides) == len(ARMS) and len(set(sides.values())) == 1
-    for arm, (word, reason) in list(sides.items())[same:]:
-        grid.add_row("Both" if same else ARM_NAMES[arm], _word(word), Text(one_line(reason)))
+    same = "dom" in sides and sides["dom"] == sides.get("screenshot")
+    for view, (word, reason) in sides.items():
+        if not (same and view == "screenshot"):
+            name = "Both" if same and view == "dom" else VIEW_NAMES[view]
+            grid.add_row(name, _word(word), Text(one_line(reason)))
     return Padding(grid, (0, 0, 0, 4), expand=False)
 
 
 def _print_pass_rates(out: Console, rates: Mapping[str, Sequence[PassRateGroup]]) -> None:
-    table = plain_table("Pass rate by", "", *ARM_NAMES.values())
+    table = plain_table("Pass rate by", "", *VIEW_NAMES.values())
     for name, groups in rates.items():
         if len(groups) > _SHOWN_GROUPS:
             table.add_row(Text(one_line(name)), f"{len(groups)} values: see summary.json")
@@ -231,7 +249,7 @@ def _print_pass_rates(out: Console, rates: Mapping[str, Sequence[PassRateGroup]]
             table.add_row(
                 Text("" if number else one_line(name)),
                 Text(value),
-                *(_rate(group[arm], group["broken"]) for arm in ARMS),
+                *(_rate(group[view], group["broken"]) for view in VIEWS),
             )
     if rates:
         out.print()
@@ -250,10 +268,10 @@ def _print_totals(out: Console, verification: Verification) -> None:
         out.print()
         if earlier := totals["tasks"] - len(verification.rows):
             out.print(f"With {earlier} more from earlier in this folder:")
-        for arm in ARMS:
-            counts = {name: count for name, count in totals[arm].items() if name != "mean_process_score"}
+        for view in VIEWS:
+            counts = {name: count for name, count in totals[view].items() if name != "mean_process_score"}
             parts = [f"{count} {name.replace('_', ' ')}" for name, count in counts.items() if count]
-            out.print(f"{ARM_NAMES[arm] + ':':<12}{', '.join(parts)}")
+            out.print(f"{VIEW_NAMES[view] + ':':<12}{', '.join(parts)}")
         rows = verification.summary["tasks"]
         if compared := sum(
             row["criteria"] for row in rows if all(row[arm]["status"] == "scored" for arm in ARMS)
