@@ -88,6 +88,25 @@ function formatsOf(element, style, editor) {
   return heading ? [...flags, `level="${heading.localName[1]}"`] : flags;
 }
 
+const hasRichEditor = () =>
+  [...document.querySelectorAll("[contenteditable]")].some(
+    (editor) => editor.isContentEditable && isDrawn(editor) && !getComputedStyle(editor).fontFamily.includes("monospace"),
+  );
+
+// Beside an editor, the page's own formats matter too. They are no flags, so a check of the editor cannot take them for its own.
+function withFormats(text, holder) {
+  const isProse = (element) => /^(p|h[1-6]|b|strong|i|em|u)$/.test(localNameOf(element));
+  const base =
+    isProse(holder) &&
+    wrappersOf(holder)
+      .concat(document.body)
+      .find((wrapper) => wrapper && !isProse(wrapper));
+  const formats = base
+    ? formatsOf(holder, getComputedStyle(holder), base).filter((name) => /bold|italic|underlined|centred|right/.test(name))
+    : [];
+  return formats.length ? `[style${detail("format", formats.join(" "))}: ${text}]` : text;
+}
+
 function readEditor(control, here, context) {
   const { element } = here;
   const { text, pieces, partial } = editorContent(element);

@@ -6,6 +6,8 @@ const MAX_ITEM_ELEMENTS = 60;
 const MAX_ITEMS = 200;
 const HUES = Object.entries({ red: 15, orange: 40, yellow: 68, green: 170, blue: 255, purple: 300, pink: 345 });
 const PROSE = /^(p|h[1-6]|d[ltd]|t[dh]|pre|code|label|option|section|[uo]l|t(head|body)|table|br|input|script|style|path|g)$/;
+// What these hold is a part of one phrase, and no list.
+const PHRASE = /^(code|kbd|samp|dt|em|h[1-6])$/;
 const STATED =
   "[aria-selected=true], [aria-checked=true], [aria-pressed=true], [aria-current]:not([aria-current=false]), [aria-disabled=true], :disabled";
 const STATE_VALUE = /^(|true|false|on|off|(in)?active|(un)?read)$/;
@@ -24,6 +26,7 @@ function colourName([red, green, blue], isFill = false) {
 }
 
 function noteLooks(parent, context, out) {
+  if (PHRASE.test(localNameOf(parent))) return;
   const kinds = new Map();
   for (let child = firstChildOf(parent); child; child = nextSiblingOf(child)) {
     const type = nodeTypeOf(child);
@@ -33,6 +36,7 @@ function noteLooks(parent, context, out) {
     if (!PROSE.test(tag) && tag !== "form") (kinds.get(tag) ?? kinds.set(tag, []).get(tag)).push(child);
   }
   for (let items of kinds.values()) {
+    if (items.length < 2 || !(items.every(isRow) || shareAClass(items) || areMostlyPlain(items))) continue;
     if (items.length > MAX_ITEMS) items = context.sight.far ? [] : nearScreen(items);
     if (
       items.length < 2 ||
@@ -50,6 +54,10 @@ function noteLooks(parent, context, out) {
     else if (items.length > 1) compareItems(items);
   }
 }
+
+const isRow = (item) => /^(li|tr)$/.test(item.localName) || /^(row|listitem|option|tab)$/.test(item.role);
+const shareAClass = (items) => [...items[0].classList].some((name) => items.every((item) => item.classList.contains(name)));
+const areMostlyPlain = (items) => items.filter((item) => item.classList.length).length * 2 <= items.length + 1;
 
 function nearScreen(items) {
   let [first, end] = [0, items.length];
@@ -95,7 +103,8 @@ function slotsOf(item) {
       else if (inner === "b" || inner === "strong") read(child, place, markup);
       // A cell's place is its column. Elsewhere an item may lack a part, so a part goes by its tag and first class.
       else if (inner === "td") read(child, `${place}/${count++}`, markup);
-      else if (inner && !UNDRAWN.has(inner)) read(child, `${place}/${inner}${firstChildOf(child) && inner !== "svg" ? "." : ""}`, markup);
+      else if (inner && inner !== "code" && !UNDRAWN.has(inner))
+        read(child, `${place}/${inner}${firstChildOf(child) && inner !== "svg" ? "." : ""}`, markup);
     }
   };
   read(item, "", "");
@@ -134,14 +143,12 @@ function areAlike(builds) {
   if (simple && items.some((item) => [item, item.firstElementChild].some((part) => part && (part.matches(STATED) || isMarkedActive(part)))))
     return false;
   if (texts.every((slots) => slots.length < 2) && items.some((item) => item.querySelector("input:checked"))) return false;
-  if (items.every((item) => /^(li|tr)$/.test(item.localName) || /^(row|listitem|option|tab)$/.test(item.role))) return true;
-  const shared = [...items[0].classList].some((name) => items.every((item) => item.classList.contains(name)));
-  if (!shared && items.filter((item) => item.classList.length).length * 2 > items.length + 1) return false;
+  if (items.every(isRow)) return true;
   if (items.every((item) => item.localName === "button" || getComputedStyle(item).cursor === "pointer")) return true;
   if (texts.every((slots) => slots.every(({ node }) => !WORDY.test(node.data))))
     return items.length > 2 && builds.every(({ slots }) => slots.size === 1);
   const common = [...builds[0].slots.keys()].filter((place) => builds.every(({ slots }) => slots.has(place)));
-  return common.length > 1 && (items.length > 2 || builds[0].slots.size === builds[1].slots.size) && shared;
+  return common.length > 1 && (items.length > 2 || builds[0].slots.size === builds[1].slots.size) && shareAClass(items);
 }
 
 // Gives each slot its value of a feature, or nothing if the slots do not differ in it by their markup.
@@ -172,7 +179,7 @@ function compareTexts(slots) {
   let fills = featureOf(slots, ({ holder }, at) => "on-" + colourName(paper.quickGround(holder, styles[at]) ?? WHITE, true));
   if (fills.length > 2 && fills.every((fill, at) => fill === fills[at % 2])) fills = [];
   fills = unusualColours(fills);
-  const lines = featureOf(slots, (slot) => (isUnderlined(slot) ? "underlined" : ""));
+  const lines = featureOf(slots, (slot) => (slot.slots.size <= 3 && isUnderlined(slot) ? "underlined" : ""));
   const rare = lines.filter(Boolean).length * 2 <= lines.length;
   slots.forEach((slot, at) => {
     // A whole row's fill is said once. On a fill, the text's colour is only there to be legible.

@@ -104,7 +104,8 @@ function putWords(data, node, offset, context, out) {
 // The looks of a control's only text are the control's.
 function withLooks(text, node, control) {
   const looks = page.looks.get(node);
-  if (!looks || node instanceof Element) return text;
+  if (node instanceof Element) return text;
+  if (!looks) return page.hasEditor && !control ? withFormats(text, parentOf(node)) : text;
   if (control?.element.textContent.trim() !== node.data.trim()) return `[style${looks}: ${text}]`;
   control.flags += looks;
   return text;

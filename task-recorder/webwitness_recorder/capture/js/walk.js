@@ -74,6 +74,7 @@ function walkPage(outer, elementCount) {
     covers: new Covers(outer),
     focus: focusedElement(),
     composites: new Composites(),
+    hasEditor: hasRichEditor(),
     controls: new Map(),
     looks: new Map(),
     sorted: new Map(),
