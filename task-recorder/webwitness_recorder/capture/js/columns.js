@@ -15,6 +15,8 @@ function lookOf(entry) {
   return (entry.look ??= [child.tag === "dt", style.fontSize, style.color, style.textTransform, style.fontStyle, style.fontWeight].join());
 }
 
+const weightless = (entry) => lookOf(entry).replace(/\d+$/, "");
+
 function namesSomething(entry) {
   const words = wordsIn(entry);
   return (
@@ -129,7 +131,6 @@ function readColumns(rows, flat, isGrid) {
   const narrow = head.length === 2;
   if (areLabels(filled(head)) && body.every((row) => standsOut(head, row)) && (body.length > 1 || !(flat || narrow))) {
     // A first row that is only bolder may be an unread message, unless it has words over a column of figures.
-    const weightless = (cell) => lookOf(cell).replace(/\d+$/, "");
     const overFigures = head.some((cell, index) => cell && areFigures(filled(body.map((row) => row[index]))));
     return tableOf(rows, overFigures || body.every((row) => standsOut(head, row, weightless)));
   }
@@ -157,7 +158,9 @@ function pairsDown(rows, byLook) {
   for (let index = 0; index < rows.length; index += 2) {
     const [labels, values] = below ? [rows[index + 1], rows[index]] : [rows[index], rows[index + 1]];
     if (!areLabels(filled(labels)) || values.some((value, column) => value && !labels[column])) return null;
-    if (!areFigures(filled(values)) && (below || !byLook || !standsOut(labels, values))) return null;
+    // A word beside a figure may be a total in bold.
+    const look = values.length === 2 && areFigures(filled(values.slice(1))) ? weightless : lookOf;
+    if (!areFigures(filled(values)) && (below || !byLook || !standsOut(labels, values, look))) return null;
     labels.forEach((label, column) => label && pairs.push([label, values[column]]));
   }
   return pairs;
