@@ -50,7 +50,7 @@ function visitBox(here, kind, context, outer, out) {
   const unseen = () => !block.children.length && !hasArea(rectOf(node));
   const wrapper = kind === "clickable" && (Boolean(composite || set) || (small && inert()) || unseen());
   const mark = (wrapper ? null : control) ?? note ?? (shift && new Note(shift));
-  if (mark && small && (control || block.size(1) <= 1)) {
+  if (mark && small && (control || block.kind === "header" || block.size(1) <= 1)) {
     mark.content = takeContent(block, modeOf(context));
     putBlockOrInline(block, mark, here, context, out);
     return;
