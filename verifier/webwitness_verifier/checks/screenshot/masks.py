@@ -8,10 +8,9 @@ from itertools import cycle
 from webwitness_verifier.checks.check import Check
 from webwitness_verifier.checks.masks import is_aimed, may_hide
 from webwitness_verifier.checks.matching import Phrase
-from webwitness_verifier.checks.screenshot.scopes import ScreenPage
-from webwitness_verifier.evidence.ocr.screen import Box, Screen, TextLine
+from webwitness_verifier.checks.screenshot.page import MAX_FIELD_HEIGHT, ScreenPage
+from webwitness_verifier.evidence.ocr.screen import Box, TextLine
 
-MAX_FIELD_HEIGHT = 70
 _SECRET_LABEL = re.compile(r"(\w+ ){0,2}(pass(word|phrase|code)|card number|cv[cv])\W*", re.IGNORECASE)
 
 
@@ -58,7 +57,7 @@ def filled(
         for panel in page.panels
         if not any(box.overlap(panel) > 0.8 * panel.width * panel.height for box in fitting)
     )
-    return ScreenPage(Screen(tuple(sorted(lines, key=lambda line: line.box.top)), tuple(panels)))
+    return ScreenPage(lines, tuple(panels), replace(page.drawing, fields=()))
 
 
 def labels(page: ScreenPage, box: Box) -> list[TextLine]:

@@ -1,39 +1,47 @@
 """One screenshot, as the local judge reads it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
 from functools import cached_property
 
 from webwitness_verifier.checks.check import Check
-from webwitness_verifier.checks.folding import fold
+from webwitness_verifier.checks.folding import squeeze
 from webwitness_verifier.checks.masks import fillings, names_of
 from webwitness_verifier.checks.matching import Phrase, Span
-from webwitness_verifier.checks.near import pieces
 from webwitness_verifier.checks.screenshot.masks import Blackout, blackouts, filled
-from webwitness_verifier.checks.screenshot.scopes import ScreenPage
+from webwitness_verifier.checks.screenshot.misreadings import near_misses, rewritten, unread_ink, unreadable
+from webwitness_verifier.checks.screenshot.page import Piece, ScreenPage
 from webwitness_verifier.checks.sightings import Sighting, excerpt, quoted
 from webwitness_verifier.checks.verdicts import Citation
 from webwitness_verifier.evidence.arms import Screenshot
-from webwitness_verifier.evidence.ocr.ocr import image_size, read_screen
+from webwitness_verifier.evidence.ocr.ocr import image_size
 from webwitness_verifier.evidence.ocr.screen import Box, TextLine
 
-_LOOK_ALIKES = str.maketrans("o|il", "0111", " \n")
+# In lines, from a name to ink that could be its value.
+_REACH = 10
 
 
 class ScreenshotReading:
     """OCR runs when the first check needs it."""
 
-    def __init__(self, state: int, screenshot: Screenshot) -> None:
+    def __init__(self, state: int, screenshot: Screenshot, typed: Sequence[str] = ()) -> None:
         self.state = state
         self._screenshot = screenshot
+        self._typed = [letters for text in typed if (letters := squeeze(text))]
 
     def look(self, check: Check) -> Sighting:
         sighting = check.rules.in_screenshot(self, check)
-        if sighting.found is not False or not check.rules.is_words:
+        if sighting.found or not check.rules.is_words:
             return sighting
-        return self._masked(check) or self._with_doubt(sighting, check)
+        if sighting.found is None:
+            return self._masked(check) or sighting
+        doubt = self._masked(check) or self._misread(check) or self._unread(check)
+        return replace(doubt, subject=sighting.subject) if doubt else sighting
+
+    def _look_at(self, page: ScreenPage, check: Check) -> Sighting:
+        reading = ScreenshotReading(self.state, self._screenshot)
+        reading.page = page
+        return check.rules.in_screenshot(reading, check)
 
     def _masked(self, check: Check) -> Sighting | None:
         """Could the check hold, were the black boxes lifted?"""
@@ -42,12 +50,45 @@ class ScreenshotReading:
         names = names_of(check)
         unseen = [field for field, name in names.items() if not self.anywhere(Phrase(name, loose=True)).found]
         for guess, phrases in fillings(check, unseen):
-            if page := filled(self.page, self.blackouts, guess, phrases):
-                reading = ScreenshotReading(self.state, self._screenshot)
-                reading.page = page
-                if (sighting := guess.rules.in_screenshot(reading, guess)).found:
-                    return Sighting.behind_mask(replace(sighting.citations[0], quote=None))
+            page = filled(self.page, self.blackouts, guess, phrases)
+            if page and (sighting := self._look_at(page, guess)).found is not False and sighting.citations:
+                return Sighting.behind_mask(replace(sighting.citations[0], quote=None))
         return None
+
+    def _misread(self, check: Check) -> Sighting | None:
+        """Could the check hold, had OCR slipped where it read nearly the same?"""
+        value, names = _phrases(check)
+        guess = replace(check, text="misread", regex=None) if value.regex else check
+        mended: dict[TextLine, TextLine] = {}
+        slips: list[Piece] = []
+        for phrase in (value, *names):
+            for parts in near_misses(self.page, phrase):
+                line, span = parts[0]
+                if line not in mended:
+                    mended[line] = rewritten(line, span, "misread" if phrase.regex else phrase.source)
+                    slips.append(parts[0])
+        page = self.page.with_lines([mended.get(line, line) for line in self.page.lines])
+        if not slips or self._look_at(page, guess).found is False:
+            return None
+        line, span = slips[0]
+        note = f"OCR read {quoted(line.read[slice(*span)])} in state {self.state}, which may be a misreading"
+        return Sighting(None, (self.cite(line, span),), note)
+
+    def _unread(self, check: Check) -> Sighting | None:
+        """Could what is missing be in writing that OCR cannot read?"""
+        value, names = _phrases(check)
+        if why := unreadable([value, *names]):
+            return Sighting(None, note=why)
+        missing = [phrase for phrase in (value, *names) if not self.anywhere(phrase).found]
+        rooms = [unread_ink(self.page, phrase) for phrase in missing or [value]]
+        boxes = rooms[0] if all(rooms) else []
+        if names and names[0] not in missing:
+            homes = [parts[0][0].box for parts in self.page.find(names[0])]
+            boxes = [
+                box for box in boxes if any(abs(box.top - home.top) < _REACH * home.height for home in homes)
+            ]
+        note = f"screenshot {self.state} has writing that OCR cannot read"
+        return Sighting(None, (self.cite_box(boxes[0]),), note) if boxes else None
 
     @cached_property
     def blackouts(self) -> list[Blackout]:
@@ -76,59 +117,39 @@ class ScreenshotReading:
 
     @cached_property
     def page(self) -> ScreenPage:
-        return ScreenPage(read_screen(self._screenshot))
+        return ScreenPage.of(self._screenshot)
 
     def anywhere(self, phrase: Phrase) -> Sighting:
-        for line in self.page.lines:
-            if span := phrase.find(line.text):
-                return Sighting(True, (self.cite(line, span),))
-        for lines in self.page.stretches():
-            # A regular expression stays on one row, where `.*` cannot join unrelated facts.
-            wrapped = not lines[0].box.level_with(lines[1].box)
-            if not (wrapped and phrase.regex) and (
-                span := phrase.find("\n".join(line.text for line in lines))
-            ):
-                return Sighting(True, tuple(self.cite(*piece) for piece in pieces(lines, span)))
-        return Sighting(False)
+        """Whether the words are drawn at all, in a field or not."""
+        parts = next(self.page.find(phrase), [])
+        return Sighting(bool(parts), tuple(self.cite(*piece) for piece in parts))
 
-    def _with_doubt(self, miss: Sighting, check: Check) -> Sighting:
-        """OCR errs, so a miss proves no absence if it read nothing, or nearly the text itself."""
-        if not self.page.lines:
-            return replace(miss, doubt=f"OCR read nothing at all in state {self.state}")
-        phrase = check.phrase(loose=True)
-        if phrase.regex or any(phrase.find(line.read) for line in self.page.lines):
-            return miss
-        for line in self.page.lines:
-            if span := _near_miss(phrase.source, line):
-                read = quoted(line.read[span[0] : span[1]])
-                doubt = f"OCR read {read} in state {self.state}, which may be a misreading of it"
-                closest = Sighting(False, (self.cite(line, span),), f"the closest is {read}")
-                return replace(miss if miss.citations else closest, doubt=doubt)
-        return miss
+    def shown(self, parts: Sequence[Piece], *more: Piece) -> Sighting:
+        """Words that were found, which count unless they may only sit in a field."""
+        citations = tuple(self.cite(*piece) for piece in (*parts, *more))
+        if self.in_field(parts[0]):
+            return Sighting(None, citations, f"in screenshot {self.state} it may only sit in a field")
+        return Sighting(True, citations)
+
+    def in_field(self, words: Piece) -> bool:
+        """Whether the words are in a box drawn as a field is, or in any box if the agent typed them."""
+        line, span = words
+        page, letters = self.page, squeeze(line.text[slice(*span)])
+        if any(letters in text or (len(text) > 3 and text in letters) for text in self._typed):
+            return page.box_around(line, span) is not None or page.is_text_area(line)
+        box = page.box_around(line, span)
+        if box is None or box not in page.drawing.fields:
+            return False
+        # A button or a badge fits its words, and a field has room for more.
+        return box.right - line.box.right > max(0, line.box.left - box.left) + 2 * line.size
 
     def cite(self, line: TextLine, span: Span) -> Citation:
-        box = line.span_box(span)
-        return Citation(
-            self.state, quote=excerpt(line.read, span), box=(box.left, box.top, box.width, box.height)
-        )
+        return replace(self.cite_box(line.span_box(span)), quote=excerpt(line.read, span))
+
+    def cite_box(self, box: Box) -> Citation:
+        return Citation(self.state, box=(box.left, box.top, box.width, box.height))
 
 
-def as_ocr_confuses(text: str) -> str:
-    return fold(text).text.translate(_LOOK_ALIKES)
-
-
-def _near_miss(wanted: str, line: TextLine) -> Span | None:
-    """Words that differ from the wanted text only as a misreading would. Other digits are another number."""
-    target, count = as_ocr_confuses(wanted), len(wanted.split())
-    words = line.words()
-    for first in range(len(words)):
-        for last in range(first + max(0, count - 2), min(len(words), first + count + 1)):
-            span = words[first][0], words[last][1]
-            text = line.text[span[0] : span[1]]
-            read = as_ocr_confuses(text.strip(".,:;!?()"))
-            if read == target:
-                return span
-            alike = abs(len(read) - len(target)) <= 1 and re.findall(r"\d", text) == re.findall(r"\d", wanted)
-            if alike and len(target) >= 5 and SequenceMatcher(None, read, target).ratio() >= 0.8:
-                return span
-    return None
+def _phrases(check: Check) -> tuple[Phrase, list[Phrase]]:
+    """What is looked for, and the names that say where."""
+    return check.phrase(loose=True), [Phrase(name, loose=True) for name in names_of(check).values()]

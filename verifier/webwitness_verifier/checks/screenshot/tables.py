@@ -6,12 +6,11 @@ from dataclasses import replace
 
 from webwitness_verifier.checks.check import Check
 from webwitness_verifier.checks.matching import Phrase, Span
+from webwitness_verifier.checks.screenshot.near import is_whole_name
+from webwitness_verifier.checks.screenshot.page import Piece, ScreenPage
 from webwitness_verifier.checks.screenshot.reading import ScreenshotReading
-from webwitness_verifier.checks.screenshot.scopes import ScreenPage
 from webwitness_verifier.checks.sightings import Sighting, quoted
 from webwitness_verifier.evidence.ocr.screen import Box, TextLine
-
-Piece = tuple[TextLine, Span]
 
 # Arrows, geometric shapes and dingbats.
 _ORNAMENT = re.compile("[\u2190-\u21ff\u25a0-\u27bf^]+")
@@ -108,15 +107,32 @@ def _nearest(box: Box, own: Box, others: list[Box]) -> bool:
 def look_in_cell(reading: ScreenshotReading, check: Check) -> Sighting:
     row, column = Phrase(check.row or "", loose=True), Phrase(check.column or "", loose=True)
     cells = find_cells(reading.page, row, column)
+    page, phrase = reading.page, check.phrase(loose=True)
     for line, (start, end) in cells:
-        for span in check.phrase(loose=True).spans(line.text):
+        for span in phrase.spans(line.text):
             if start <= span[0] and span[1] <= end:
-                return Sighting(True, (reading.cite(line, span),))
+                if any(
+                    is_whole_name(one, [name]) for one in (page, page.unwrapped) for name in _named(one, row)
+                ):
+                    return reading.shown([(line, span)])
+                note = f"screenshot {reading.state} has that row's name only with further words"
+                return Sighting(None, (reading.cite(line, span),), note)
+    found = [parts[0] for parts in page.find(phrase)]
+    names = [parts[0] for parts in page.find(row)]
     for line, (start, end) in cells:
+        # A cell may go on over or under the line that is level with the row's name.
+        for other, span in found:
+            gap = abs(other.baseline - line.baseline)
+            same_cell = page.frame(other) == page.frame(line) and len(page.row(other)) < len(page.row(line))
+            if other is not line and other.box.gap_across(line.box) < 0 and gap < 3 * line.size and same_cell:
+                note = f"screenshot {reading.state} does not show where that cell ends"
+                return Sighting(None, (reading.cite(other, span),), note)
         text = line.text[start:end].strip()
         note = f"the cell holds {quoted(text) if text else 'only struck text'}"
         return Sighting(False, (reading.cite(line, (start, end)),), note)
-    for line in reading.page.lines:
-        if at := row.find(line.text):
-            return Sighting(False, (reading.cite(line, at),), "the row is there, but not under that header")
-    return Sighting(False, note="that row is not there")
+    if not names:
+        return Sighting(False, note="that row is not there")
+    if any(abs(line.baseline - name.baseline) < 3 * name.size for line, _ in found for name, _ in names):
+        note = f"screenshot {reading.state} has it by that row, but OCR finds no such header over it"
+        return Sighting(None, (reading.cite(*names[0]),), note)
+    return Sighting(False, (reading.cite(*names[0]),), "the row is there without it")

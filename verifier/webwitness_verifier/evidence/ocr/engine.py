@@ -10,22 +10,32 @@ import rapidocr
 from PIL.Image import Image
 
 from webwitness.batches.threads import checkpoint
-from webwitness_verifier.evidence.ocr.ink import Pixels, text_lines, whole_height
-from webwitness_verifier.evidence.ocr.screen import Box, Screen
+from webwitness_verifier.evidence.ocr.ink import Characters, Pixels, text_lines, whole_height
+from webwitness_verifier.evidence.ocr.screen import Box, Screen, TextLine
 
 _MIN_CONFIDENCE = 0.5
 
 
 def recognise(image: Image) -> Screen:
-    pixels = np.ascontiguousarray(np.asarray(image)[:, :, ::-1])
-    lines = []
-    for detected in _detect(pixels):
-        checkpoint()
-        box = whole_height(pixels, detected)
-        crop = pixels[box.top : box.bottom, box.left : box.right]
-        characters = _read_crop(crop.tobytes(), box.height, box.width)
-        lines += text_lines(crop, box, characters) if characters else []
+    pixels = pixels_of(image)
+    lines = [line for box in _detect(pixels) for line in read_box(pixels, whole_height(pixels, box))]
     return Screen(tuple(sorted(lines, key=lambda line: (line.box.top, line.box.left))), _panels(pixels))
+
+
+def pixels_of(image: Image) -> Pixels:
+    return np.ascontiguousarray(np.asarray(image)[:, :, ::-1])
+
+
+def read_box(pixels: Pixels, box: Box, confidence: float = _MIN_CONFIDENCE) -> list[TextLine]:
+    checkpoint()
+    crop = pixels[box.top : box.bottom, box.left : box.right]
+    characters, score = _read_crop(crop.tobytes(), box.height, box.width)
+    return text_lines(crop, box, characters) if characters and score >= confidence else []
+
+
+@cache
+def alphabet() -> frozenset[str]:
+    return frozenset(_engine().text_rec.postprocess_op.character)
 
 
 @cache
@@ -68,18 +78,18 @@ def _detect(pixels: Pixels) -> list[Box]:
 
 
 @lru_cache(maxsize=1024)
-def _read_crop(data: bytes, height: int, width: int) -> tuple[tuple[str, float], ...]:
-    """Each character with its x. Crops are read one by one, so that the same pixels always read the same."""
+def _read_crop(data: bytes, height: int, width: int) -> tuple[Characters, float]:
+    """Each character with its x, and the score. Crops are read singly, so the same pixels read the same."""
     result = _engine().recognize_txt([np.frombuffer(data, np.uint8).reshape(height, width, 3)])
     text, words = result.txts[0].strip(), result.word_results[0]
-    if not text or result.scores[0] < _MIN_CONFIDENCE:
-        return ()
+    if not text:
+        return (), 0
     columns = iter(column for word in words.word_cols for column in word)
     characters: list[tuple[str, float]] = []
     for character in text:
         x = characters[-1][1] if character.isspace() else (next(columns) + 0.5) * width / words.line_txt_len
         characters.append((character, x))
-    return tuple(characters)
+    return tuple(characters), result.scores[0]
 
 
 def _panels(pixels: Pixels) -> tuple[Box, ...]:

@@ -2,13 +2,13 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import orjson
 
@@ -16,21 +16,28 @@ from webwitness.batches.threads import native_work
 from webwitness.errors import InputError
 from webwitness.files.disk import json_sha256, sha256, write_file
 from webwitness_verifier.evidence.arms import Screenshot
-from webwitness_verifier.evidence.ocr.screen import Screen
+from webwitness_verifier.evidence.ocr.screen import Drawing, Screen
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-# Raise this with any change to what is read from the pixels.
+# Raise these with any change to what is read from the pixels: the screen, and the drawing.
 _READER_VERSION = 3
-_REMEMBERED = 256
+_DRAWING_VERSION = 1
+_REMEMBERED = 512
+
+_Read = TypeVar("_Read", Screen, Drawing)
 
 _folder: ContextVar[Path | None] = ContextVar("ocr_folder", default=None)
-_screens: dict[str, Screen] = {}
+_remembered: dict[str, Any] = {}
+
+
+def engine_version() -> str:
+    return f"{_screen_version()}+drawing{_DRAWING_VERSION}"
 
 
 @cache
-def engine_version() -> str:
+def _screen_version() -> str:
     return f"rapidocr-{version('rapidocr')}+reader{_READER_VERSION}"
 
 
@@ -45,36 +52,64 @@ def keeping_ocr(results: Path) -> Iterator[None]:
 
 
 def read_screen(screenshot: Screenshot) -> Screen:
-    folder, digest = _folder.get(), sha256(screenshot.data)
+    def read(image: "Image") -> Screen:
+        from webwitness_verifier.evidence.ocr.engine import recognise
+
+        return recognise(image)
+
+    return _kept(screenshot, "json", Screen, read)
+
+
+def read_drawing(screenshot: Screenshot, screen: Screen) -> Drawing:
+    def read(image: "Image") -> Drawing:
+        from webwitness_verifier.evidence.ocr.drawing import find_drawing
+
+        return find_drawing(image, screen)
+
+    return _kept(screenshot, f"drawing{_DRAWING_VERSION}.json", Drawing, read)
+
+
+def unknown_characters(text: str) -> str:
+    """Those that OCR's model lacks in either case. It reads them as other characters, or not at all."""
+    if text.isascii():
+        return ""
+    from webwitness_verifier.evidence.ocr.engine import alphabet
+
+    with native_work():
+        known = alphabet()
+    return "".join(one for one in text if not one.isspace() and known.isdisjoint((one, one.upper())))
+
+
+def _kept(screenshot: Screenshot, suffix: str, kind: type[_Read], read: Callable[["Image"], _Read]) -> _Read:
+    folder, name = _folder.get(), f"{sha256(screenshot.data)}.{suffix}"
     if folder is None:
-        return _recognised(screenshot, digest)
-    path = folder / engine_version() / f"{digest}.json"
+        return _read_once(screenshot, name, read)
+    path = folder / _screen_version() / name
     with suppress(OSError, ValueError, KeyError, TypeError):
         stored = orjson.loads(path.read_bytes())
         if stored["sha256"] == json_sha256(stored["screen"]):
-            return Screen.from_json(stored["screen"])
-    screen = _recognised(screenshot, digest)
-    content = screen.to_json()
+            return kind.from_json(stored["screen"])
+    result = _read_once(screenshot, name, read)
+    content = result.to_json()
     # A cache that cannot be written costs only time.
     with suppress(OSError):
         if not folder.exists():
             write_file(folder / ".gitignore", b"*\n")
         write_file(path, orjson.dumps({"sha256": json_sha256(content), "screen": content}))
-    return screen
+    return result
 
 
-def _recognised(screenshot: Screenshot, digest: str) -> Screen:
+def _read_once(screenshot: Screenshot, name: str, read: Callable[["Image"], _Read]) -> _Read:
     """Runs on one site share many screenshots. The engine loads only for one that is new."""
     with native_work():
-        if digest not in _screens:
-            from webwitness_verifier.evidence.ocr.engine import recognise
-
+        if name not in _remembered:
             with _opened(screenshot) as image:
                 pixels = image.convert("RGB")
-            _screens[digest] = recognise(pixels)
-            if len(_screens) > _REMEMBERED:
-                del _screens[next(iter(_screens))]
-        return _screens[digest]
+            _remembered[name] = read(pixels)
+            if len(_remembered) > _REMEMBERED:
+                del _remembered[next(iter(_remembered))]
+        result: _Read = _remembered[name]
+        return result
 
 
 def image_size(screenshot: Screenshot) -> tuple[int, int]:

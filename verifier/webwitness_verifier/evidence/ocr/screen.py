@@ -82,6 +82,10 @@ class TextLine:
         )
         return Box(left, self.box.top, max(right, left + 1), self.box.bottom)
 
+    @property
+    def baseline(self) -> int:
+        return self.box.top + self.size
+
     def words(self) -> list[tuple[int, int]]:
         return [word.span() for word in re.finditer(r"\S+", self.read)]
 
@@ -92,6 +96,16 @@ class TextLine:
             and max(abs(one - two) for one, two in zip(self.colour, other.colour, strict=True)) <= 70
         )
 
+    def to_json(self) -> list[Any]:
+        style = self.size, self.weight, self.colour, self.contrast
+        return [self.read, self.centres, list(self.box), self.struck, *style]
+
+    @classmethod
+    def from_json(cls, value: list[Any]) -> "TextLine":
+        read, centres, box, struck, size, weight, colour, contrast = value
+        spans = tuple(map(tuple, struck))
+        return cls(read, tuple(centres), Box(*box), spans, size, weight, tuple(colour), contrast)
+
 
 @dataclass(frozen=True)
 class Screen:
@@ -100,34 +114,52 @@ class Screen:
     """Areas of one colour, smallest first: cards, cells, fields and the page itself."""
 
     def to_json(self) -> dict[str, Any]:
-        lines = [
-            [
-                line.read,
-                line.centres,
-                list(line.box),
-                line.struck,
-                line.size,
-                line.weight,
-                line.colour,
-                line.contrast,
-            ]
-            for line in self.lines
-        ]
-        return {"lines": lines, "panels": [list(panel) for panel in self.panels]}
+        return {"lines": [line.to_json() for line in self.lines], "panels": list(map(list, self.panels))}
 
     @classmethod
     def from_json(cls, value: dict[str, Any]) -> "Screen":
-        lines = tuple(
-            TextLine(
-                read,
-                tuple(centres),
-                Box(*box),
-                tuple(map(tuple, struck)),
-                size,
-                weight,
-                tuple(colour),
-                contrast,
-            )
-            for read, centres, box, struck, size, weight, colour, contrast in value["lines"]
+        return cls(tuple(map(TextLine.from_json, value["lines"])), _boxes(value["panels"]))
+
+
+class Toggle(NamedTuple):
+    box: Box
+    role: str
+    """`checkbox`, `radio` or `switch`."""
+    checked: bool | None
+    """None if it has the outline of one, and is not drawn in a plain way."""
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """What is in the pixels besides the lines that OCR found."""
+
+    lines: tuple[TextLine, ...] = ()
+    """Text that OCR passed over, and could read when it was pointed out."""
+    unread: tuple[Box, ...] = ()
+    """Ink that looks like writing, and could not be read."""
+    rules: tuple[Box, ...] = ()
+    """Long level edges."""
+    fields: tuple[Box, ...] = ()
+    """Panels that are drawn as a field is: plain, with a border."""
+    toggles: tuple[Toggle, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "lines": [line.to_json() for line in self.lines],
+            **{name: list(map(list, getattr(self, name))) for name in ("unread", "rules", "fields")},
+            "toggles": [[list(box), role, checked] for box, role, checked in self.toggles],
+        }
+
+    @classmethod
+    def from_json(cls, value: dict[str, Any]) -> "Drawing":
+        return cls(
+            tuple(map(TextLine.from_json, value["lines"])),
+            _boxes(value["unread"]),
+            _boxes(value["rules"]),
+            _boxes(value["fields"]),
+            tuple(Toggle(Box(*box), role, checked) for box, role, checked in value["toggles"]),
         )
-        return cls(lines, tuple(Box(*panel) for panel in value["panels"]))
+
+
+def _boxes(rows: list[list[int]]) -> tuple[Box, ...]:
+    return tuple(Box(*row) for row in rows)

@@ -10,12 +10,12 @@ from webwitness.observation.lines import Line, Observation
 from webwitness.observation.marks import Mark, Parts, plain_text
 from webwitness_verifier.checks.folding import fold
 from webwitness_verifier.checks.matching import Phrase, Span
-from webwitness_verifier.checks.near import pieces
-from webwitness_verifier.checks.screenshot.scopes import ScreenPage
+from webwitness_verifier.checks.screenshot.misreadings import near_misses, unread_ink, unreadable
+from webwitness_verifier.checks.screenshot.page import ScreenPage, pieces
 from webwitness_verifier.checks.sightings import excerpt
 from webwitness_verifier.checks.verdicts import Citation
 from webwitness_verifier.evidence.arms import Screenshot
-from webwitness_verifier.evidence.ocr.ocr import image_size, read_screen
+from webwitness_verifier.evidence.ocr.ocr import image_size
 from webwitness_verifier.evidence.ocr.screen import TextLine
 
 _LONGEST_QUOTE = 2000
@@ -26,6 +26,10 @@ _OCR_LIKENESS = 0.9
 
 class QuoteError(Exception):
     """The quote does not hold. The message is a clause that says why."""
+
+
+class UnreadQuoteError(QuoteError):
+    """The quote may be true, and OCR cannot tell."""
 
 
 def check_answer_quote(quote: str, answer: str | None, state: int) -> Citation:
@@ -115,12 +119,22 @@ class ScreenQuotes:
                 if any(line.text[start:end].strip() for line, (start, end) in pieces(lines, span)):
                     return self._cite(lines, span)
                 raise QuoteError("it is there, but struck through")
+        if why := unreadable([phrase]):
+            raise UnreadQuoteError(why)
+        if any(near_misses(self._page, phrase)):
+            raise UnreadQuoteError("OCR read nearly that, and may have slipped")
+        if unread_ink(self._page, phrase):
+            raise UnreadQuoteError("that screenshot has writing that OCR cannot read")
         raise QuoteError("OCR did not read it in that screenshot")
 
     @cached_property
+    def _page(self) -> ScreenPage:
+        return ScreenPage.of(self.screenshot)
+
+    @cached_property
     def _stretches(self) -> list[Sequence[TextLine]]:
-        page = ScreenPage(read_screen(self.screenshot))
-        return [*([line] for line in page.lines), *page.stretches(), *map(page.row, page.lines)]
+        page = self._page
+        return [*([line] for line in page.lines), *page.stretches, *map(page.row, page.lines)]
 
     def _cite(self, lines: Sequence[TextLine], span: Span) -> Citation:
         parts = list(pieces(lines, span))

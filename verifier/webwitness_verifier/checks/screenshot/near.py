@@ -1,0 +1,408 @@
+"""Whether words belong to a name, by where and how both are drawn: yes, no, or the pixels do not tell."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from webwitness_verifier.checks.matching import CURRENCY, Span, same_shape
+from webwitness_verifier.checks.screenshot.page import Piece, ScreenPage, is_figure
+from webwitness_verifier.evidence.ocr.screen import Box, TextLine
+
+_MAX_CARD_LINES = 16
+# Words that join a name to a sentence, and so are no part of a longer name.
+_JOINS = re.compile(r"(?i)an?|the|your|my|is|are|was|were|has|have|costs?|for|at|of|to|from|by|in|on|with")
+_LABEL_END = re.compile(r"[^\W\d]\)?[:：]")
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where some words are, and whether they belong to the name. None if the pixels do not tell."""
+
+    parts: Sequence[Piece]
+    name: Piece
+    belongs: bool | None
+
+
+def places(
+    page: ScreenPage, names: Sequence[Sequence[Piece]], found: Sequence[Sequence[Piece]]
+) -> Iterator[Place]:
+    """Each of the words that were found, set against each place that has the name."""
+    whole = [name[0] for name in names if is_whole_name(page, name)]
+    for name in names:
+        title = _Title(page, name[0][0])
+        for parts in found:
+            if name[0] in whole or _is_followed_by(name, parts[0]):
+                yield Place(parts, name[0], title.has(name[0][1], parts[0]))
+            elif not any(_Title(page, line).outranks(title.line) for line, _ in whole):
+                # `Pro Max` may be another thing than `Pro`, or the same thing with more said about it.
+                has = title.has(name[0][1], parts[0])
+                yield Place(parts, name[0], None if has else has)
+
+
+def is_whole_name(page: ScreenPage, name: Sequence[Piece]) -> bool:
+    """Whether no word beside it may make it a longer name."""
+    (first, (start, _)), (last, (_, end)) = name[0], name[-1]
+    if not _ends_name(first.text[:start]):
+        return False
+    rest = last.text[end:]
+    word = re.match(r"[ +/-]*([^\W_]+|\+)", rest)
+    if not word or _JOINS.fullmatch(word[1]) or re.match(rf" [-/] | ?\d[\d.,]*(:\d| ?[%{CURRENCY}])", rest):
+        return True
+    # What follows every name, as `wrote:` does, is no part of any.
+    others = [line for line in page.lines if line is not last and line.text.endswith(rest)]
+    alike = sum(abs(line.box.left - first.box.left) < 6 * first.size for line in others)
+    return not re.search(r"\d", rest) and alike >= (1 if rest.endswith(":") else 3)
+
+
+def _ends_name(before: str) -> bool:
+    # One character may be how an icon was read.
+    word = re.search(r"([^\W_]{2,})[ -]*\Z", before)
+    return not word or bool(_JOINS.fullmatch(word[1])) or word[1].isdigit() or before.endswith(" - ")
+
+
+def _is_followed_by(name: Sequence[Piece], words: Piece) -> bool:
+    """As in `Plan Gold`. A number among further words may be part of a name: `Pixel 8 Pro`."""
+    line, (start, end) = name[0]
+    beside = words[0] is line and end <= words[1][0] and not line.text[end : words[1][0]].strip()
+    return beside and _ends_name(line.text[:start])
+
+
+class _Title:
+    """A line, as the name of what is beside it or under it."""
+
+    def __init__(self, page: ScreenPage, line: TextLine) -> None:
+        self.page, self.line = page, line
+        self.row = page.row(line)
+
+    def outranks(self, longer: TextLine) -> bool:
+        """Whether the page uses this name by itself in the way that it uses the longer one."""
+        labels = bool(_LABEL_END.search(self.line.text))
+        return labels or (_resembles(self.line, longer) and bool(self.row[1:] or self.block))
+
+    def has(self, name: Span, words: Piece) -> bool | None:
+        line, span = words
+        if line is self.line:
+            return _in_one_line(line.text, name, span)
+        if line in self.row:
+            return self._in_row(words)
+        if own := _own_value(self.line.text, name):
+            other = _LABEL_END.search(line.text, 0, span[0]) or _is_rival(words, own)
+            return False if other else None
+        if self._in_card(line) or self._holds(line) or self._is_caption(line):
+            return True
+        return False if self._is_anothers(words) else None
+
+    def _in_row(self, words: Piece) -> bool | None:
+        line, row = words[0], self.row
+        home, index = row.index(self.line), row.index(line)
+        between = row[min(home, index) + 1 : max(home, index)]
+        if any(_is_twin(self.line, other) for other in between):
+            return False
+        if index == home + 1 or self._has_header:
+            return True
+        # Names and values in turn: each value is the name's before it.
+        names, values = row[home % 2 :: 2], row[1 - home % 2 :: 2]
+        in_turn = home % 2 == len(row) % 2 == 0 and len(row) > 2 and not any(map(is_figure, names))
+        if in_turn and all(_resembles(self.line, name) for name in names):
+            differ = not any(_is_like(self.line, value) for value in values)
+            return False if differ and line in values else None
+        if index < home:
+            # What is far to the left may be a side bar.
+            close = line.box.gap_across(self.line.box) <= 3 * line.size and not between
+            is_value = is_figure(self.line) and not any(map(is_figure, between)) and not is_figure(line)
+            return (
+                True
+                if (close and home == len(row) - 1) or (is_value and home == 1) or self._in_band(line)
+                else None
+            )
+        named = any(_resembles(self.line, other) and not is_figure(other) for other in between[1:])
+        return None if named and not (len(row) % 2 and self._in_band(line)) else True
+
+    def _in_band(self, line: TextLine) -> bool:
+        """Whether the row has a frame to itself."""
+        frame = self.page.frame(self.line)
+        return bool(frame and frame.holds(line.box) and frame.height < 4 * self.line.box.height)
+
+    @cached_property
+    def _has_header(self) -> bool:
+        """Whether the row is in a table, under a row of words in a style of their own."""
+        line = self.line
+        while (above := _next(self.page, line, -1)) and _gap(above, line) < 6 * line.size:
+            line, cells = above, self.page.row(above)
+            under = [[one for one in self.row if one.box.gap_across(cell.box) < cell.size] for cell in cells]
+            bolder = sum(
+                bool(own) and not _is_like(cell, own[0]) for cell, own in zip(cells, under, strict=True)
+            )
+            if len(cells) > 1 and bolder > len(cells) / 2 and all(_resembles(line, cell) for cell in cells):
+                return not any(map(is_figure, cells[:1]))
+        return False
+
+    def _in_card(self, line: TextLine) -> bool:
+        """One panel, with nothing else in it that is drawn as the name is."""
+        frame = self.page.frame(self.line)
+        if not frame or not frame.holds(line.box) or (frame.left <= 1 and frame.top <= 1):
+            return False
+        others = [one for one in self.page.lines if frame.holds(one.box) and one is not self.line]
+        # A line that is not the card's title may be one of its labels.
+        is_title = len(others) == 1 or all(
+            _outweighs(self.line, one) or is_figure(one) for one in others if one.box.top < self.line.box.top
+        )
+        peers = [
+            one for one in others if _resembles(self.line, one) and is_figure(one) == is_figure(self.line)
+        ]
+        leads = not any(_outweighs(one, self.line) and not is_figure(one) for one in others)
+        return len(others) == 1 or (len(others) < _MAX_CARD_LINES and is_title and leads and not peers)
+
+    def _is_caption(self, line: TextLine) -> bool:
+        """The name is the first line under the words, as `Orders` is under a figure."""
+        block = _Title(self.page, line).block
+        return block[:1] == [self.line] and (len(block) == 1 or is_figure(self.line) or is_figure(line))
+
+    def _holds(self, line: TextLine) -> bool:
+        if line in self.block:
+            return True
+        # A price at the far end, halfway down a name and its details.
+        last = self.block[-1] if self.block else None
+        if not last or len(self.row) > 1 or not self.line.box.top < line.box.middle < last.box.bottom:
+            return False
+        alone = [one for one in self.page.row(line) if one is not self.line and one not in self.block] == [
+            line
+        ]
+        stacked = (_next(self.page, line, way) for way in (-1, 1))
+        alone = alone and not any(
+            one and max(_gap(one, line), _gap(line, one)) < 1.5 * line.size for one in stacked
+        )
+        return (
+            alone
+            and line.box.left > self.line.box.right
+            and self.page.frame(line) == self.page.frame(self.line)
+        )
+
+    def _is_anothers(self, words: Piece) -> bool:
+        """Whether a like name has the words, in a place where this one has something else."""
+        line = words[0]
+        for other in self.page.lines:
+            if other is self.line or other is line or not self._is_peer(other):
+                continue
+            peer = _Title(self.page, other)
+            if line in peer.row and other not in self.row and self._has_in_column(words):
+                return True
+            owns = peer._holds(line) or peer._in_card(line) or peer._is_caption(line)
+            if owns and self._has_something and not _outweighs(self.line, other):
+                return True
+        return False
+
+    def _is_peer(self, other: TextLine) -> bool:
+        colons = self.line.text.endswith(":") == other.text.endswith(":")
+        return colons and _is_like(self.line, other) and is_figure(other) == is_figure(self.line)
+
+    @cached_property
+    def _has_something(self) -> bool:
+        above = _next(self.page, self.line, -1)
+        return bool(self.block or (above and (self._is_caption(above) or self._in_card(above))))
+
+    def _has_in_column(self, words: Piece) -> bool:
+        line = words[0]
+        cells = [one for one in self.row if one is not self.line and one.box.gap_across(line.box) < 0]
+        above = _next(self.page, self.line, -1)
+        # A card's first row may name the thing that all its rows are about.
+        follows = above and (self.page.frame(above) == self.page.frame(self.line) or self._has_header)
+        is_first = not follows or len(self.page.row(above or self.line)) == 1
+        if is_first and line.box.top > self.line.box.top:
+            return any(_is_rival(words, one.text) for one in cells)
+        return any(is_figure(one) == is_figure(line) or not is_first for one in cells)
+
+    @cached_property
+    def block(self) -> list[TextLine]:
+        """What is under the line, in its column, down to the next line like it."""
+        home, page = self.line, self.page
+        under = [line for line in page.lines if line.box.middle > home.box.bottom and self._in_column(line)]
+        if not under or not self._leads(under[0]):
+            return []
+        first, frame = under[0], page.frame(home)
+        heads_table = len(self._titles) > 1 and len(page.row(first)) > 1 and self._is_header(first)
+        is_heading = _outweighs(home, first)
+        above = _next(page, home, -1)
+        rules_end = not heads_table and (not is_heading or bool(above and page.is_ruled(above, home)))
+        block: list[TextLine] = []
+        last, widest = home, 0
+        for line in under:
+            if not line.box.level_with(last.box):
+                gap = _gap(last, line)
+                room = (6 if heads_table else 3 if is_heading else 1.2) * home.size
+                if gap > (max(room, 1.4 * widest) if block else 6 * home.size):
+                    break
+                if rules_end and (block or not is_heading) and page.is_ruled(last, line):
+                    break
+                widest = max(widest, gap)
+            outside = frame and not frame.holds(line.box) and not heads_table
+            larger = block and not is_figure(line) and _outweighs(line, home) and not _is_like(line, first)
+            if outside or larger or self._is_next_title(line, first):
+                return _without_lead_in(block, home, line)
+            block.append(line)
+            last = line
+        return block
+
+    def _is_header(self, first: TextLine) -> bool:
+        return len(self.page.row(first)) >= len(self._titles) and _outweighs(self.line, first)
+
+    def _is_next_title(self, line: TextLine, first: TextLine) -> bool:
+        home = self.line
+        if home.text.endswith(":") and _resembles(home, first):
+            return line is not first or line.text.endswith(":")
+        alike = (
+            _is_like(home, line)
+            if line is first
+            else _resembles(home, line) and not _is_nearer(line, first, home)
+        )
+        return (alike and is_figure(line) == is_figure(home)) or (
+            line is not first and _is_like(home, line) and not _is_like(first, line)
+        )
+
+    def _leads(self, below: TextLine) -> bool:
+        """Whether the line goes with what is under it, and not with what is over it."""
+        home, page = self.line, self.page
+        mates = self.row[self.row.index(home) + 1 :][:1]
+        if mates and mates[0] not in self._titles and not _outweighs(home, below):
+            return False  # Its value is beside it.
+        above = _next(page, home, -1)
+        if not above or home.text.endswith(":") or page.is_ruled(above, home):
+            return True
+        over, under = _gap(above, home), _gap(home, below)
+        if page.is_ruled(home, below) and not _outweighs(home, below):
+            return False
+        if over > 1.15 * under + 1 or page.frame(above) != page.frame(home):
+            return True
+        if _outweighs(above, home) and not _is_like(above, below) and not is_figure(above):
+            return _outweighs(home, below) or above.size > 1.15 * max(home.size, below.size)
+        # With even gaps, a list goes on as it began.
+        earlier = above
+        while not self._is_peer(earlier):
+            if not (higher := _next(page, earlier, -1)):
+                return False
+            earlier = higher
+        return under <= 1.3 * over + 2 and _Title(page, earlier).block[-1:] == [above]
+
+    @cached_property
+    def _titles(self) -> list[TextLine]:
+        """The lines of its row that may head a column as it does."""
+        like = [one for one in self.row if _resembles(self.line, one)]
+        return like if is_figure(self.line) else [one for one in like if not is_figure(one)]
+
+    def _in_column(self, line: TextLine) -> bool:
+        home, row = self.line, self.page.row(line)
+        frame, own = self.page.frame(home), self.page.frame(line)
+        if frame and (frame.gap_across(line.box) >= 0):
+            return False
+        if own and own.gap_across(home.box) >= 0:
+            return False
+        if len(row) == len(self._titles) > 1 and any(
+            _overlaps(*pair) for pair in zip(row, self._titles, strict=True)
+        ):
+            return row.index(line) == self._titles.index(home)
+        if _overlaps(line, home):
+            return not any(_overlaps(line, title) for title in self._titles if title is not home)
+        if any(home.box.left < title.box.left < line.box.right for title in self._titles):
+            return False
+        indented = 0 < line.box.left - home.box.left <= 5 * home.size and len(self._titles) == 1
+        return indented or (line.box.left > home.box.left and any(_overlaps(one, home) for one in row))
+
+
+def _in_one_line(text: str, name: Span, words: Span) -> bool | None:
+    """`Alpha: Ready, Beta: Late` and `Bergen $41 Oslo $52` are two items each."""
+    if name[0] < words[1] and words[0] < name[1]:
+        return True
+    forward = name[1] <= words[0]
+    start, end = (name[1], words[0]) if forward else (words[1], name[0])
+    between = text[start:end]
+    rivals = same_shape(text, words, text)
+    if forward:
+        if _own_value(text, name) and _LABEL_END.search(between):
+            return False
+        if re.search(r"[^\W\d]", text[slice(*name)]) and any(
+            start <= a < end for a, _ in same_shape(text, name, text)
+        ):
+            return False
+        named = any(start <= a < end and re.search(r"[^\W\d]{2}", text[b:end]) for a, b in rivals)
+        return None if named or re.search(r"[.!?;] ", between) else True
+    if _own_value(text, name):
+        return False if _LABEL_END.search(text, 0, words[0]) else None
+    return None if any(a >= start for a, _ in rivals) or re.search(r"[.!?;,] ", between) else True
+
+
+def _own_value(text: str, name: Span) -> str:
+    """What follows a name that is written as a label."""
+    return text[name[1] :].strip(":： ") if re.match(r" ?[:：]", text[name[1] :]) else ""
+
+
+def _is_rival(words: Piece, text: str) -> bool:
+    return bool(same_shape(words[0].text, words[1], text))
+
+
+def _is_twin(name: TextLine, other: TextLine) -> bool:
+    """`Flight 92` beside `Flight 88`."""
+    return not is_figure(name) and _is_rival((name, (0, len(name.text))), other.text)
+
+
+def _is_like(one: TextLine, other: TextLine) -> bool:
+    return one.looks_like(other) and abs(one.contrast - other.contrast) <= 45
+
+
+def _resembles(one: TextLine, other: TextLine) -> bool:
+    """Alike within what measuring a short word may get wrong."""
+    return (
+        abs(one.size - other.size) <= max(2, 0.15 * one.size)
+        and max(one.weight, other.weight) <= 1.35 * min(one.weight, other.weight)
+        and max(abs(a - b) for a, b in zip(one.colour, other.colour, strict=True)) <= 70
+    )
+
+
+def _is_nearer(line: TextLine, one: TextLine, other: TextLine) -> bool:
+    """Whether a line is drawn as the one is, and not as the other."""
+    return _is_like(line, one) and not _is_like(line, other)
+
+
+def _outweighs(one: TextLine, other: TextLine) -> bool:
+    larger = one.size > 1.15 * other.size + 1
+    return larger or (one.weight > 1.3 * other.weight and one.size >= other.size - 1)
+
+
+def _overlaps(one: TextLine, other: TextLine) -> bool:
+    return one.box.gap_across(other.box) < 0
+
+
+def _gap(upper: TextLine, lower: TextLine) -> int:
+    """From the baseline, since letters with tails would make a gap look smaller."""
+    return lower.box.top - upper.baseline
+
+
+def _next(page: ScreenPage, line: TextLine, way: int) -> TextLine | None:
+    """The nearest line under this one, or for -1 over it. It may be indented."""
+    reach = Box(line.box.left - 3 * line.size, 0, max(line.box.right, line.box.left + 5 * line.size), 0)
+    stacked = (
+        other
+        for other in page.lines
+        if way * (other.box.middle - line.box.middle) > 0 and not other.box.level_with(line.box)
+        if other.box.gap_across(reach) < 0
+    )
+    return min(
+        stacked,
+        key=lambda other: (abs(other.baseline - line.baseline) // 4, other.box.gap_across(line.box)),
+        default=None,
+    )
+
+
+def _without_lead_in(block: list[TextLine], home: TextLine, title: TextLine) -> list[TextLine]:
+    """Drop what is the next title's: the lines beside it, and a badge just over it."""
+    block = [line for line in block if line.box.bottom <= title.box.top]
+    if stacked := [line for line in block if _overlaps(line, title)]:
+        last = stacked[-1]
+        above = max(
+            (line for line in [home, *stacked] if not line.box.level_with(last.box)),
+            key=lambda line: line.baseline,
+            default=home,
+        )
+        if _gap(last, title) < 0.75 * _gap(above, last):
+            return [line for line in block if not line.box.level_with(last.box)]
+    return block

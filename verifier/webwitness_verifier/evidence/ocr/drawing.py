@@ -1,0 +1,135 @@
+"""What OCR's lines leave unexplained in the pixels: writing that it passed over, rules and fields."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import cv2
+import numpy as np
+from PIL.Image import Image
+
+from webwitness_verifier.evidence.ocr.engine import pixels_of, read_box
+from webwitness_verifier.evidence.ocr.ink import Pixels
+from webwitness_verifier.evidence.ocr.screen import Box, Drawing, Screen, TextLine
+from webwitness_verifier.evidence.ocr.toggles import apart, find_toggles, is_grey
+
+# The least step in colour at the edge of a faint border, and of faint text.
+_EDGE, _LETTER = 8, 40
+# Longer than any stroke of a letter of running text.
+_RULE = 48
+_MAX_LETTER = 160
+# OCR's own finder passed these over, so their reading has to be surer.
+_CONFIDENCE = 0.85
+
+
+def find_drawing(image: Image, screen: Screen) -> Drawing:
+    pixels = pixels_of(image)
+    blue, green, red = cv2.split(cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)))
+    steps = np.maximum(blue, np.maximum(green, red))
+    edges = (steps > _EDGE).astype(np.uint8)
+    toggles = find_toggles(pixels, edges, screen.lines)
+    ink = (steps > _LETTER).astype(np.uint8)
+    ink &= ~(_straight(ink, (1, _RULE)) | _straight(ink, (_RULE, 1)))
+    for box in (*_accounted_for(screen.lines), *(toggle.box for toggle in toggles)):
+        ink[max(0, box.top - 2) : box.bottom + 3, max(0, box.left - 1) : box.right + 2] = 0
+        edges[box.top : box.bottom + 1, box.left : box.right + 1] = 0
+    for panel in screen.panels:
+        cv2.rectangle(ink, (panel.left - 1, panel.top - 1), (panel.right, panel.bottom), (0,), 3)
+    lines, unread = [], []
+    for box, is_word in _writing(pixels, ink, screen.panels):
+        margin = max(3, box.height // 4)
+        read = read_box(pixels, _grown(box, margin, pixels), _CONFIDENCE)
+        # An icon is read as some letter or sign, so a lone character counts only as a digit.
+        read = [line for line in read if re.search(r"\w.*\w|\d" if is_word else r"^\d$", line.read)]
+        if read and not any(line.box.overlap(box) for line in screen.lines):
+            lines += read
+        elif is_word:
+            unread.append(box)
+    rules = _parts(_straight(edges, (1, _RULE)))
+    fields = (panel for panel in screen.panels if _is_field(pixels, panel))
+    return Drawing(tuple(lines), tuple(unread), tuple(rules), tuple(fields), toggles)
+
+
+def _straight(mask: Pixels, shape: tuple[int, int]) -> Pixels:
+    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((shape[0] | 1, shape[1] | 1), np.uint8))
+
+
+def _parts(mask: Pixels) -> list[Box]:
+    rows = np.asarray(cv2.connectedComponentsWithStats(mask)[2])[1:].tolist()
+    return [Box(x, y, x + width, y + height) for x, y, width, height, _ in rows]
+
+
+def _accounted_for(lines: Sequence[TextLine]) -> Iterator[Box]:
+    """By character, since a line's box may take in words that OCR dropped from it."""
+    for line in lines:
+        reach = round(1.2 * line.box.height)
+        for x in line.centres:
+            yield line.box._replace(left=max(line.box.left, x - reach), right=min(line.box.right, x + reach))
+
+
+def _writing(pixels: Pixels, ink: Pixels, panels: Sequence[Box]) -> Iterator[tuple[Box, bool]]:
+    """Marks in a row on an even ground, and whether they are a word or only as narrow as a digit."""
+    runs: list[list[Box]] = []
+    boxes: list[Box] = []
+    for mark in sorted(part for part in _parts(ink) if 2 < part.height <= _MAX_LETTER):
+        for index, box in enumerate(boxes):
+            tallest = max(box.height, mark.height)
+            if (
+                mark.left - box.right <= 0.7 * tallest
+                and box.level_with(mark)
+                and mark.height < 3 * box.height
+            ):
+                runs[index].append(mark)
+                boxes[index] = box.union(mark)
+                break
+        else:
+            runs.append([mark])
+            boxes.append(mark)
+    for marks, box in zip(runs, boxes, strict=True):
+        # Icons in a row, such as a rating's stars, are all square and of one size.
+        icons = all(
+            0.85 * box.height <= min(mark.width, mark.height) <= mark.width <= 1.3 * box.height
+            for mark in marks
+        )
+        is_word = box.width >= 1.2 * box.height and (len(marks) > 1 or box.width >= 1.8 * box.height)
+        is_digit = len(marks) <= 2 and 0.3 * box.height <= box.width and box.height >= 8
+        narrow = all(mark.width <= 0.85 * box.height for mark in marks)
+        dense = ink[box.top : box.bottom, box.left : box.right].mean() >= 0.25 or len(marks) > 3
+        boxed = any(box.overlap(panel) > 0.7 * panel.width * panel.height for panel in panels)
+        if (
+            box.height >= 7
+            and not icons
+            and not boxed
+            and dense
+            and (is_word or (is_digit and narrow))
+            and _on_even_ground(pixels, box)
+        ):
+            yield box, is_word
+
+
+def _on_even_ground(pixels: Pixels, box: Box) -> bool:
+    """Unlike the details of a photograph."""
+    box = _grown(box, 2, pixels)
+    crop = pixels[box.top : box.bottom, box.left : box.right]
+    rim = np.concatenate([crop[0], crop[-1], crop[:, 0], crop[:, -1]]).astype(np.int16)
+    return bool((np.abs(rim - np.median(rim, axis=0)).max(axis=1) <= 12).mean() >= 0.8)
+
+
+def _grown(box: Box, margin: int, pixels: Pixels) -> Box:
+    height, width = pixels.shape[:2]
+    left, top = max(0, box.left - margin), max(0, box.top - margin)
+    return Box(left, top, min(width, box.right + margin), min(height, box.bottom + margin))
+
+
+def _is_field(pixels: Pixels, panel: Box) -> bool:
+    """A message in a box is tinted, or has no border."""
+    outer = _grown(panel, 5, pixels)
+    if outer.width < panel.width + 10 or outer.height < panel.height + 10:
+        return False
+    fill = np.median(pixels[panel.top : panel.bottom : 2, panel.left : panel.right : 8], axis=(0, 1))
+    x, y = (panel.left + panel.right) // 2, round(panel.middle)
+    sides = pixels[outer.top : panel.top, x], pixels[y, panel.right : outer.right][::-1]
+    return all(
+        (is_grey(fill) or apart(fill, side[0]) < 20)
+        and any(min(apart(colour, fill), apart(colour, side[0])) > _EDGE for colour in side[1:])
+        for side in sides
+    )
