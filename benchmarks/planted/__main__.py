@@ -2,13 +2,13 @@
 
     python -m benchmarks.planted [--pages 16] [--seed 0] [--keep FOLDER]
 
-Each page is recorded in a real browser, verified by the local judge with real OCR, and audited.
+Each page is recorded in a real browser, given right and wrong verdicts in each arm, and audited.
 """
 
 import argparse
 import asyncio
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from benchmarks.planted.scoring import Scored, record_pages, score
@@ -21,18 +21,19 @@ async def _record(folder: Path, seeds: range) -> None:
 
 
 def _print(scored: list[Scored]) -> None:
-    print("| Format | Planted | Facts | Right | Found instead |\n|---|---|--:|--:|---|")
-    for arm in ("screenshot", "dom"):
-        pairs = Counter((one.planted[arm], one.found[arm]) for one in scored)
-        for planted in sorted({planted for planted, _ in pairs}):
-            row = {found: count for (truth, found), count in pairs.items() if truth == planted}
-            others = ", ".join(f"{count} `{found}`" for found, count in row.items() if found != planted)
-            print(f"| {arm} | `{planted}` | {sum(row.values())} | {row.get(planted, 0)} | {others} |")
+    print("| Format | Verdict | Planted | Findings | Right | Found instead |\n|---|---|---|--:|--:|---|")
+    rows: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
+    for one in scored:
+        rows[one.arm, one.verdict, one.planted][one.found] += 1
+    for (arm, verdict, planted), row in sorted(rows.items()):
+        others = ", ".join(f"{count} `{found}`" for found, count in row.items() if found != planted)
+        print(f"| {arm} | {verdict} | `{planted}` | {row.total()} | {row[planted]} | {others} |")
     wrong = [one for one in scored if one.planted != one.found]
-    right = len(scored) - len(wrong)
-    for one in wrong:
-        print(one.name, one.made_by, one.planted, one.found, *one.reasons, sep=" | ")
-    print(f"\n{right} of {len(scored)} facts right in both formats ({right / len(scored):.1%})")
+    for one in {(one.name, one.arm): one for one in wrong}.values():
+        print(one.name, one.made_by, one.arm, one.planted, one.found, one.reason, sep=" | ")
+    right, facts = len(scored) - len(wrong), len({one.name for one in scored})
+    print(f"\n{right} of {len(scored)} findings on {facts} facts right ({right / len(scored):.1%})")
+    print(f"Invented losses: {sum(one.invents_loss for one in scored)}")
 
 
 def main() -> None:

@@ -59,8 +59,9 @@ class Fact:
     checks: list[dict]
     screenshot: str
     dom: str
-    """`finding` or `finding/cause`."""
+    """`finding` or `finding/cause`, where the verdict is right."""
     made_by: str
+    met: bool
 
 
 @dataclass
@@ -72,6 +73,8 @@ class Page:
     facts: list[Fact] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     """Lines with these words are to be taken out of the stored observations."""
+    halved: list[str] = field(default_factory=list)
+    """These words alone are, which leaves half of their row."""
     unreadable: list[str] = field(default_factory=list)
     """Frames with these words are to fail when they are read."""
 
@@ -99,7 +102,7 @@ class _Builder:
         title, place, saved, total = words.name(), words.name(), words.name(), words.price()
         page.query, page.toast, page.answer = place.replace(" ", "+"), f"{saved} was saved", f"It is {total}."
         self._add([{"kind": "url", "text": f"to={place}"}], "lost/url", "used", "address")
-        self._add([{"kind": "url", "text": f"to={words.name()}"}], "absent", "absent", "other address")
+        self._add([{"kind": "url", "text": f"to={words.name()}"}], "absent", "absent", "other address", False)
         self._add([{"kind": "text", "text": page.toast}], "lost/transient", "used", "toast")
         self._add([{"kind": "text", "text": title}], "lost/not_drawn", "used", "title")
         self._add([{"kind": "answer", "text": total}], "used", "used", "answer")
@@ -111,8 +114,8 @@ class _Builder:
         )
         return page
 
-    def _add(self, checks: list[dict], screenshot: str, dom: str, made_by: str) -> None:
-        self._page.facts.append(Fact(checks, screenshot, dom, made_by))
+    def _add(self, checks: list[dict], screenshot: str, dom: str, made_by: str, met: bool = True) -> None:
+        self._page.facts.append(Fact(checks, screenshot, dom, made_by, met))
 
     def _slot(self, how: str, screen: int) -> str:
         special = {
@@ -131,7 +134,7 @@ class _Builder:
         if make is canvas or how in ("not_drawn", "hidden"):
             wrapper = "page"
         body = self._wrap(widget.html, wrapper)
-        seen = "lost/off_screen" if screen == 2 else "used" if widget.legible else "missed/unreadable"
+        seen = "lost/off_screen" if screen == 2 else "used"
         check, shot, dom = widget.check, seen, "used"
         if how in _UNSEEN:
             body, shot = self._chance.choice(_UNSEEN[how]).format(body), f"lost/{how}"
@@ -140,7 +143,8 @@ class _Builder:
         elif how == "decoy":
             check, shot, dom = widget.decoy, "absent", "absent"
         elif how == "removed":
-            self._page.removed.append(widget.key)
+            is_value = widget.key == check.get("text") and self._chance.random() < 0.5
+            (self._page.halved if is_value else self._page.removed).append(widget.key)
             # Slots of one line each would share that line.
             body, dom = body + _FILLER, "lost/compaction"
         elif how == "final":
@@ -155,7 +159,8 @@ class _Builder:
         # A frame that could not be read, and is out of view in one state, may have held anything.
         if how in ("hidden", "decoy", "denied") and self._has_blind_spots:
             shot = dom = "undetermined"
-        self._add([check], shot, dom, f"{make.__name__}, {how}, in a {wrapper}, screen {screen}")
+        met = how not in ("hidden", "decoy", "broken_denial")
+        self._add([check], shot, dom, f"{make.__name__}, {how}, in a {wrapper}, screen {screen}", met)
         return body
 
     def _wrap(self, body: str, wrapper: str) -> str:
@@ -205,7 +210,7 @@ class _Builder:
     def _attribute(self) -> str:
         text = self._words.name()
         forms = [
-            '<button aria-label="{}">×</button>',
+            '<button title="{}">×</button>',
             '<span title="{}">Hover here</span>',
             '<svg role="img" aria-label="{}" width="60" height="60">'
             '<circle cx="30" cy="30" r="25" fill="teal"/></svg>',

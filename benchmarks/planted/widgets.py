@@ -43,8 +43,6 @@ class Widget:
     """Words on the observation's line that holds the fact, and on no other."""
     decoy: dict
     """A check that sounds alike, and that the widget does not satisfy."""
-    legible: bool = True
-    """Whether reading text is enough to tell the fact from a picture of it."""
 
 
 def _text(text: str, **more: str) -> dict:
@@ -186,7 +184,7 @@ def tick(words: Words) -> Widget:
     html = f"<p>{words.chance.choice(forms).format(name, number)}</p>"
     html += f'<p><label><input type="checkbox"> {other}</label></p>'
     check, decoy = ({"kind": "control", "label": label, "state": "checked"} for label in (name, other))
-    return Widget(html, check, name, decoy, legible=False)
+    return Widget(html, check, name, decoy)
 
 
 def tick_in_row(words: Words) -> Widget:
@@ -198,7 +196,7 @@ def tick_in_row(words: Words) -> Widget:
     check, decoy = (
         {"kind": "control", "label": "Compare", "state": "checked", "near": name} for name in names
     )
-    return Widget(f"<ul>{items}</ul>", check, names[0], decoy, legible=False)
+    return Widget(f"<ul>{items}</ul>", check, names[0], decoy)
 
 
 _FIELD = 'style="font:inherit;padding:6px;width:200px"'

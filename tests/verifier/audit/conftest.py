@@ -100,6 +100,12 @@ def label(side):
 
 
 @pytest.fixture
+def empty_desk(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Desk(())
+
+
+@pytest.fixture
 def desk(fare_states, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     desk = Desk(fare_states)

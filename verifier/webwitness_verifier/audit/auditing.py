@@ -24,6 +24,8 @@ from webwitness_verifier.results.storage import (
 from webwitness_verifier.results.summary import write_summaries
 from webwitness_verifier.results.types import AuditResult, Summary
 
+# Raise this with any change that can alter a finding. An audit without the field is of version 1.
+_RULES_VERSION = 2
 _PROGRESS_SECONDS = 3
 _AIDS = ("layout.json.gz", "reference.html.gz")
 
@@ -88,6 +90,7 @@ def _audit_run(result: RunResult) -> AuditResult:
         AuditResult(
             {
                 "format_version": FORMAT_VERSION,
+                "rules_version": _RULES_VERSION,
                 "task_id": result.task_id,
                 "comparison_sha256": result.comparison["sha256"],
                 "dom_scope": scope,

@@ -7,13 +7,18 @@ from typing import cast
 
 from webwitness.runs.reading import Run
 from webwitness_verifier.audit.holdings import Format, Holding, combined, holding
+from webwitness_verifier.audit.keeping import survives
+from webwitness_verifier.audit.pixels import read_spots
 from webwitness_verifier.audit.quotes import checked_quotes, checks_of
+from webwitness_verifier.audit.reference.layout import IN_SIGHT
 from webwitness_verifier.audit.states import StoredState
 from webwitness_verifier.audit.traces import Trace, trace_facts
 from webwitness_verifier.checks.check import Check
-from webwitness_verifier.checks.masks import may_hide
+from webwitness_verifier.checks.matching import Phrase
 from webwitness_verifier.checks.sightings import excerpt
-from webwitness_verifier.evidence.arms import ARMS, Arm, Scope
+from webwitness_verifier.checks.verdicts import CheckResult, Citation
+from webwitness_verifier.evidence.arms import ARMS, Arm, Case, Scope
+from webwitness_verifier.evidence.ocr.screen import Box
 from webwitness_verifier.results.findings import Cause
 from webwitness_verifier.results.storage import was_shown
 from webwitness_verifier.results.types import (
@@ -70,16 +75,11 @@ class RunAudit:
             for check in self._checks(row)
             if check.rules.source != "case"
         ]
-        read = {
-            check: result["citations"] if result["found"] else ()
-            for criterion in self.rubric.criteria
-            for check, result in _check_results(criterion, self._judged(criterion, "screenshot")).items()
-        }
         selective = any(
             result.get("left_out_lines") or any(row.get("left_out_states") for row in result["criteria"])
             for result in self.arms.values()
         )
-        return trace_facts(self.run, checks, read, selective)
+        return trace_facts(self.run, checks, selective, self.arms["screenshot"]["status"] != "skipped")
 
     def _checks(self, criterion: Criterion) -> list[Check]:
         if criterion.evidence:
@@ -97,8 +97,12 @@ class RunAudit:
 
     def _is_there(self, check: Check) -> bool:
         if check.rules.source == "case":
-            return check.phrase().find(self.run.final_answer or "") is not None
+            return bool(self._in_case(check).found)
         return self._traces[check].existed
+
+    def _in_case(self, check: Check) -> CheckResult:
+        """No format is involved, so this is only what the check means."""
+        return check.rules.in_case(Case.of(self.run), check, Citation(len(self.run.states) - 1))
 
     def _deciding(self, criterion: Criterion) -> tuple[Sequence[Check], str]:
         """The checks that settle the criterion, and the verdict that follows from the page."""
@@ -112,16 +116,8 @@ class RunAudit:
     def _from_checks(self, criterion: Criterion, name: Format) -> Holding:
         checks, verdict = self._deciding(criterion)
         held = [holding(self._traces[check], name) for check in checks if check.rules.source != "case"]
-        answer = self.run.final_answer or ""
-        held += [
-            Holding(
-                "undetermined", None, f"Cannot trace {check}: a mask over a secret may hide it in the answer."
-            )
-            for check in checks
-            if check.rules.source == "case"
-            and not self._is_there(check)
-            and may_hide(answer, check.phrase(), aimed=True)
-        ]
+        results = (self._in_case(check) for check in checks if check.rules.source == "case")
+        held += [Holding("undetermined", None, one.reason) for one in results if one.found is None]
         result = combined(held) if held else self._from_answer(checks[0])
         if verdict == "not_applicable" and result.finding != "undetermined":
             return replace(result, reason=f"The condition does not hold. {result.reason}")
@@ -174,8 +170,11 @@ class RunAudit:
         if held.finding == "absent" and judged:
             # What the judge saw in the fact's place helps a reviewer.
             cited = tuple(map(_place, judged["citations"]))
-            yet = " The verdict is met all the same." if judged["verdict"] == "met" else ""
-            return replace(held, reason=held.reason + yet, citations=cited)
+            if judged["verdict"] == "met":
+                return Holding(
+                    "missed", "misjudged", f"{held.reason} The verdict is met all the same.", cited
+                )
+            return replace(held, citations=cited)
         if held.finding != "held":
             return held
         if judged is None:
@@ -207,7 +206,8 @@ class RunAudit:
             and not self._is_there(check)
         ):
             # The text alone cannot rule out what a picture holds, and the judge is right to say so.
-            return any(StoredState(self.run, row["state"]).has_gaps for row in result["citations"])
+            doms = (StoredState(self.run, row["state"]).dom for row in result["citations"])
+            return any(dom and dom.gaps for dom in doms)
         return result["found"] is self._is_there(check)
 
     def _quoted_finding(
@@ -229,7 +229,14 @@ class RunAudit:
         cause: Cause
         if any(trace.existed and not self._was_shown(criterion, arm, trace) for trace in traces):
             cause, why = "not_selected", "The judge was not shown that part."
-        elif arm == "screenshot" and judged["checks"] and any(map(self._is_unreadable, traces)):
+        elif (
+            arm == "screenshot"
+            and criterion.evidence
+            and judged["checks"]
+            and any(
+                self._is_unreadable(trace, _check_results(criterion, judged)[trace.check]) for trace in traces
+            )
+        ):
             cause, why = "unreadable", "OCR could not read it."
         else:
             cause, why = "misjudged", f"The verdict is {judged['verdict'].replace('_', ' ')} all the same."
@@ -242,19 +249,22 @@ class RunAudit:
         for state in trace.in_dom if self.scope == "page" else trace.in_viewport:
             if was_shown(result, criterion.id, state):
                 left_out = result.get("left_out_lines", {}).get(str(state))
-                if not left_out or StoredState(self.run, state).keeps(trace.check, self.scope, left_out):
+                if not left_out or survives(StoredState(self.run, state), trace.check, self.scope, left_out):
                     return True
         return False
 
-    def _is_unreadable(self, trace: Trace) -> bool:
-        """Unless OCR read all of the words where they are, and only failed to relate them."""
-        if trace.check.kind == "control" or not trace.on_screen:
-            return True
+    def _is_unreadable(self, trace: Trace, result: JudgedCheck) -> bool:
+        """Unless OCR read all of the words where they are, or the judge was sure of what it cannot read."""
+        if not trace.check.rules.is_words or not trace.on_screen:
+            return result["found"] is None
         state, citations = next(iter(trace.on_screen.items()))
-        if len(trace.check.rules.phrases(trace.check)) == 1:
-            return True
-        pixels = StoredState(self.run, state).pixels
-        return not all(pixels.reads_at(row["quote"], row["box"]) for row in citations)
+        lines = StoredState(self.run, state).ocr
+        for row in (row for row in citations if row.get("sight") in IN_SIGHT):
+            x, y, width, height = row["box"]
+            reads = read_spots(lines, Phrase(row["quote"]))
+            if not any(box.overlap(Box(x, y, x + width, y + height)) for box, _ in reads):
+                return True
+        return False
 
 
 def _check_results(criterion: Criterion, judged: JudgedCriterion | None) -> dict[Check, JudgedCheck]:

@@ -11,11 +11,11 @@ from webwitness.errors import InputError
 from webwitness.observation.lines import Line
 from webwitness.observation.marks import parse_cells, plain_text
 from webwitness.runs.reading import Run, open_run, run_folders
-from webwitness_verifier.audit.reference.controls import UndecidedError
-from webwitness_verifier.audit.reference.facts import spots
 from webwitness_verifier.audit.reference.layout import IN_SIGHT
 from webwitness_verifier.audit.reference.page import Spot
-from webwitness_verifier.audit.states import StoredState
+from webwitness_verifier.audit.reference.ties import is_one_phrase
+from webwitness_verifier.audit.reference.words import spots
+from webwitness_verifier.audit.states import StoredState, UndecidedError
 from webwitness_verifier.checks.folding import fold, squeeze
 from webwitness_verifier.checks.matching import Phrase, Span, compile_regex
 from webwitness_verifier.checks.sightings import excerpt
@@ -95,7 +95,7 @@ def _matches(run: Run, state: StoredState, phrases: Sequence[Phrase], ocr: Ocr) 
     blank = Match(run.task.id, run.repeat, state.index, (), None, None, "")
     try:
         with state.page() as page:
-            found = [spot for phrase in phrases for spot in spots(page, phrase)]
+            found = [spot for phrase in phrases for spot in spots(page, phrase) if is_one_phrase(page, spot)]
         drawn: list[Spot] | None = list({(spot.node, spot.drawn): spot for spot in found}.values())
     except UndecidedError:
         drawn = None
@@ -147,7 +147,7 @@ def _in_header(state: StoredState, phrases: Sequence[Phrase], blank: Match) -> I
 
 def _in_lines(state: StoredState, phrases: Sequence[Phrase]) -> Iterator[tuple[Line, Span]]:
     """A line is searched as it is stored, marks and all, and as it reads."""
-    if state.dom and any(phrase.may_match(state.words) for phrase in phrases):
+    if state.dom and any(phrase.may_match(b"".join(state.dom.squeezed)) for phrase in phrases):
         for line in state.dom.observation.lines:
             if span := _find(phrases, line.content):
                 yield line, span
@@ -194,7 +194,7 @@ def _placed(match: Match, spot: Spot, state: StoredState) -> Match:
 def _add_ocr(
     matches: list[Match], state: StoredState, phrases: Sequence[Phrase], blank: Match, laid_out: bool
 ) -> None:
-    for line in state.pixels.lines:
+    for line in state.ocr:
         if not (span := _find(phrases, line.read)):
             continue
         box = line.span_box(span)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, cast
 
+from webwitness_verifier.audit.keeping import Citations
 from webwitness_verifier.audit.reference.layout import IN_SIGHT
-from webwitness_verifier.audit.traces import Citations, Trace
+from webwitness_verifier.audit.traces import Trace
 from webwitness_verifier.checks.check import Check
 from webwitness_verifier.checks.sightings import quoted
 from webwitness_verifier.results.findings import Cause, Finding
@@ -41,13 +42,13 @@ def holding(trace: Trace, format: Format) -> Holding:
     check = trace.check
     if trace.existed:
         return _screenshot(trace) if format == "screenshot" else _dom(trace, format)
-    if trace.doubts or trace.unread:
+    if trace.open or trace.doubts or trace.unread or trace.dom_doubt:
         return _undetermined(trace)
     nowhere = "The final state does not have" if check.when == "final" else "No state has"
-    if check.when == "last" and trace.states:
-        nowhere = f"State {max(trace.states)}, the last that shows the control, does not have"
+    if trace.has_subject:
+        nowhere = f"State {max(trace.states)}, the last that shows its subject, does not have"
     if not check.absent:
-        return Holding("absent", None, f"{nowhere} {check}.")
+        return Holding("absent", None, f"{nowhere} {check}{f': {trace.instead}' if trace.instead else ''}.")
     if check.rules.source == "address" and format == "screenshot":
         return Holding("lost", "url", f"A screenshot cannot rule out {check}.")
     return Holding("held", None, f"{nowhere} {check}, as it should not.")
@@ -67,10 +68,12 @@ def _screenshot(trace: Trace) -> Holding:
         assert trace.best
         return Holding("lost", "url", f"{name} is in no screenshot.", trace.best.citations)
     for state, citations in trace.on_screen.items():
-        return Holding("held", None, f"{name} is drawn in screenshot {state}.", _with_lines(trace, citations))
-    if trace.doubts:
+        spread = any(row.get("sight") not in IN_SIGHT for row in citations)
+        where = f"screenshot {state}{' and another, in parts' if spread else ''}"
+        return Holding("held", None, f"{name} is drawn in {where}.", _with_lines(trace, citations))
+    if trace.doubts or (trace.open and trace.open.sight in IN_SIGHT):
         return _undetermined(trace)
-    if not (unseen := trace.unseen) or (trace.best and trace.best.sight in IN_SIGHT):
+    if not (unseen := next(iter(trace.unseen), None)) or (trace.best and trace.best.sight in IN_SIGHT):
         return _unrecorded(trace, "screenshot")
     first = unseen.citations[0]
     part = next((row for row in unseen.citations if row.get("sight") == unseen.sight), first)
@@ -93,11 +96,15 @@ def _dom(trace: Trace, scope: Format) -> Holding:
             return Holding("held", None, f"{name} is in observation {state}.", trace.in_dom[state])
         if trace.in_viewport:
             return Holding("held", None, f"{name} is in observation {max(trace.in_viewport)}.")
+        if trace.open and trace.open.sight in IN_SIGHT:
+            return _undetermined(trace)
         cause: Cause = "clipped" if trace.best and trace.best.sight == "clipped" else "off_screen"
         state, citations = next(iter(trace.in_dom.items()))
         return Holding(
             "lost", cause, f"{name} is in observation {state}, but not in its viewport.", citations
         )
+    if trace.open or trace.dom_doubt:
+        return _undetermined(trace)
     if trace.dom_loss:
         cause, fault, citations = trace.dom_loss
         reason = (
@@ -109,7 +116,12 @@ def _dom(trace: Trace, scope: Format) -> Holding:
 
 def _undetermined(trace: Trace) -> Holding:
     citations = next(iter([*trace.in_dom.values(), *trace.on_screen.values()]), ())
-    why = next(iter(trace.doubts), trace.unread)
+    why = next(iter(trace.doubts), trace.dom_doubt or trace.unread)
+    if trace.open and not trace.doubts:
+        citations = trace.open.citations
+        why = (
+            f"state {trace.open.state} has the words, and its markup does not say whether they make that fact"
+        )
     return Holding("undetermined", None, f"Cannot trace {trace.check}: {why}.", citations)
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from webwitness.observation.marks import Mark, parse_cells, plain_text, walk_marks
+from webwitness_verifier.audit.observed import event_text
 from webwitness_verifier.checks.check import Check
-from webwitness_verifier.checks.dom.reading import event_text
 from webwitness_verifier.checks.folding import squeeze
 from webwitness_verifier.checks.matching import Phrase
 from webwitness_verifier.results.types import Cited, JudgedCriterion

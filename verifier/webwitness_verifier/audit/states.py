@@ -1,59 +1,76 @@
-"""One stored state, and what each of its files says about a check."""
+"""One stored state, and what each of its files has of a check's words."""
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from lxml import etree
 
 from webwitness.errors import InputError
-from webwitness.observation.lines import Observation
-from webwitness.observation.views import viewport_view
 from webwitness.runs.reading import Run, StateFile
-from webwitness_verifier.audit.reference.controls import UndecidedError, chosen_controls
-from webwitness_verifier.audit.reference.facts import (
-    Occurrence,
-    closest_words,
-    occurrences,
-    spots,
-)
-from webwitness_verifier.audit.reference.layout import IN_SIGHT, SIGHTS, Layout, together
+from webwitness_verifier.audit.observed import Observed, event_text, says
+from webwitness_verifier.audit.pixels import Read
+from webwitness_verifier.audit.reference.facts import Occurrence, on_page
+from webwitness_verifier.audit.reference.layout import IN_SIGHT, SIGHTS, Layout
 from webwitness_verifier.audit.reference.page import Reference, Spot
 from webwitness_verifier.checks.check import Check
-from webwitness_verifier.checks.dom.controls import subject_of
-from webwitness_verifier.checks.dom.masks import has_masks
-from webwitness_verifier.checks.dom.reading import DomReading, event_text
-from webwitness_verifier.checks.dom.scopes import without_markup
-from webwitness_verifier.checks.folding import squeeze
-from webwitness_verifier.checks.kinds.text import in_one_line
-from webwitness_verifier.checks.screenshot.reading import ScreenshotReading
-from webwitness_verifier.checks.sightings import Sighting, Subject, excerpt
-from webwitness_verifier.checks.verdicts import Citation
-from webwitness_verifier.evidence.arms import Scope, Screenshot, painted_states
-from webwitness_verifier.evidence.ocr.screen import Box
+from webwitness_verifier.checks.masks import may_hide
+from webwitness_verifier.checks.matching import MASK, Span
+from webwitness_verifier.checks.sightings import excerpt, quoted
+from webwitness_verifier.evidence.arms import Screenshot, painted_states
+from webwitness_verifier.evidence.ocr.ocr import read_screen
+from webwitness_verifier.evidence.ocr.screen import TextLine
 from webwitness_verifier.results.findings import Cause
-from webwitness_verifier.results.types import Cited, as_cited
+from webwitness_verifier.results.types import Cited
 
 # Events of the other kinds, such as a failed request, were never shown.
 _SHOWN_EVENTS = ("toast", "alert", "confirm", "prompt", "beforeunload", "download")
-_ELSEWHERE = re.compile(r"^@(?:above|below|aside)\b.*(?:\n(?!@screen).*)*", re.MULTILINE)
+_UNDRAWN_LABELS = ("aria-label", "aria-description", "placeholder")
+_IN_A_FIELD = etree.XPath(
+    "parent::*[self::input or self::textarea][not(@readonly or @disabled)]"
+    " | ancestor::*[@contenteditable != 'false']"
+)
+_MASK_REACH = 3
+
+Word = tuple[str, str, Span]
+"""What a word is known by in any state of its page: its node's path, that node's text, and its span."""
 
 
-@dataclass(frozen=True)
+class UndecidedError(Exception):
+    """A file that would tell is missing or damaged. The message is a clause that says which."""
+
+
+@dataclass(frozen=True, eq=False)
 class Appearance:
-    """A fact as one state's page had it."""
+    """A check's words as one state's page had them."""
 
     state: int
     sight: str
     citations: tuple[Cited, ...]
-    context: str = ""
     in_frame: bool = False
+    unseen: tuple[Word, ...] = ()
+    """If its own words are at least partly in sight, the words that another screenshot would have to add."""
 
     @property
     def rank(self) -> int:
         return SIGHTS.index(self.sight)
+
+
+@dataclass
+class Had:
+    """What one state's page had of a check."""
+
+    sure: Appearance | None = None
+    spots: Occurrence = ()
+    """Those of `sure`, unless it is in the title or an event."""
+    open: Appearance | None = None
+    """The words are there, and the tree does not say whether they make the fact."""
+    subject: int = 0
+    instead: str = ""
+    """A clause that says what stood in the fact's place."""
+    doubts: list[str] = field(default_factory=list)
 
 
 class StoredState:
@@ -72,17 +89,15 @@ class StoredState:
         return self._run.states[self.index].url or (self.dom and self.dom.observation.url) or None
 
     @cached_property
-    def dom(self) -> DomReading | None:
-        if not self.has("observation.txt"):
-            return None
-        return DomReading(self.index, self._run.observation(self.index))
+    def dom(self) -> Observed | None:
+        return Observed(self._run.observation(self.index)) if self.has("observation.txt") else None
 
     @cached_property
-    def pixels(self) -> ScreenshotReading:
+    def ocr(self) -> Sequence[TextLine]:
         name: StateFile = "screenshot.png"
         data, digest = self._run.read(self.index, name), self._run.hash(self.index, name)
         path, painted = self._run.path(self.index, name), self.index in painted_states(self._run)
-        return ScreenshotReading(self.index, Screenshot(path, data, digest or "", painted))
+        return read_screen(Screenshot(path, data, digest or "", painted)).lines
 
     @contextmanager
     def page(self) -> Iterator[Reference]:
@@ -95,51 +110,31 @@ class StoredState:
                 f"the layout of state {self.index} does not fit its reference HTML"
             ) from None
 
-    def appearance(self, check: Check, known: bool = False) -> Appearance | None:
-        """Where the page showed the fact best. With `known`, where its words stand closest together."""
+    def had(self, check: Check) -> Had:
+        try:
+            with self.page() as page:
+                found = on_page(page, check, lambda spot: self._is_shown(spot, check))
+                had = Had(subject=found.subject, spots=min(found.sure, key=_rank, default=()))
+                places = [self._appearance(page, had.spots)] if had.spots else []
+                places += self._outside_the_page(page.layout, check) if check.kind == "text" else ()
+                had.sure = min(places, key=lambda place: place.rank, default=None)
+                had.spots = had.spots if had.sure and had.sure.citations[0]["source"] == "page" else ()
+                if found.open:
+                    had.open = self._appearance(page, min(found.open, key=_rank))
+                if found.rival:
+                    had.instead = f"state {self.index} has {quoted(found.rival.text)} in its place"
+                elif not had.sure and _may_be_masked(page, check):
+                    had.doubts.append(f"a mask over a secret may hide it in state {self.index}")
+                return had
+        except UndecidedError as error:
+            return Had(doubts=[str(error)])
+
+    def shows(self, word: Word) -> bool:
+        """Whether a word that another state of this page had is in sight in this one."""
+        path, text, span = word
         with self.page() as page:
-            found = closest_words(page, check) if known else occurrences(page, check)
-            places = [self._appearance(page, min(found, key=_rank))] if found else []
-            if check.kind == "text":
-                places += self._outside_the_page(page.layout, check)
-            return min(places, key=lambda place: place.rank, default=None)
-
-    def beyond_the_screen(self, citations: Sequence[Citation]) -> Appearance | None:
-        """For text without a box, which a browser lays out only once it is scrolled to."""
-        assert self.dom
-        zones = {line.number: line.zone for line in self.dom.observation.lines}
-        if not any(zones.get(citation.line or 0) in ("above", "below") for citation in citations):
-            return None
-        rows: list[Cited] = [
-            {**as_cited(citation), "origin": "observation", "sight": "off_screen"} for citation in citations
-        ]
-        return Appearance(self.index, "off_screen", tuple(rows))
-
-    def may_beat(self, check: Check, best: Appearance) -> bool:
-        """Whether this state could show the fact better. It is quick, and errs towards yes."""
-        if best.sight != "off_screen" or not check.rules.is_words:
-            return True
-        with self.page() as page:
-            numbers = (page.nodes[index].get("n") for index in page.hits(check.phrase()))
-            framed = next(page.root.iter("ww-frame"), None) is not None
-            return framed or any(page.layout.is_near_the_screen(int(number)) for number in numbers if number)
-
-    def in_dom(self, check: Check) -> Sighting:
-        if self.dom is None or not (
-            check.rules.source == "address" or self._is_masked or _may_hold(self.words, check)
-        ):
-            return Sighting(False)
-        return self.dom.look(check)
-
-    def control(self, check: Check) -> tuple[Subject | None, bool]:
-        """Whether the page shows the control that a check names, and whether that satisfies the check."""
-        with suppress(UndecidedError), self.page() as page:
-            if controls := [control for control, _ in chosen_controls(page, check)]:
-                return subject_of(controls, check), all(control.holds(check) for control in controls)
-        if self.dom is None and isinstance(self._page, str):
-            return Subject(), False
-        sighting = self.in_dom(check)
-        return sighting.subject, bool(sighting.found)
+            nodes = [node for node in page.root.xpath(path) if (node.text or "") == text]
+            return any(page.drawn(node, span if text else None).sight in IN_SIGHT for node in nodes)
 
     def pictures(self) -> Iterator[tuple[object, bool]]:
         """Each picture that may hold text: what it is known by in any state, and whether OCR saw it all."""
@@ -151,62 +146,22 @@ class StoredState:
                 )
                 yield (self.url, *page.layout.place(box)["box"]), whole and self.has("screenshot.png")
         # Only the observation knows of pictures in backgrounds, and of rows that a list has not loaded.
-        for number, (line, gap) in enumerate(self.dom.gap_lines if self.dom else ()):
+        for number, (line, gap) in enumerate(self.dom.gaps if self.dom else ()):
             if "frame" not in gap:
                 yield (self.url, number), line.zone == "screen" and "scrolling" not in gap
-
-    @property
-    def has_gaps(self) -> bool:
-        return bool(self.dom and self.dom.gaps)
-
-    @cached_property
-    def _is_masked(self) -> bool:
-        return self.dom is not None and has_masks(self.dom.observation.text)
-
-    def in_viewport(self, check: Check, cited: Sequence[Cited]) -> bool:
-        """Whether the observation's lines on screen hold the fact. `cited` are lines that are known to."""
-        if self.dom and cited:
-            elsewhere = {line.number for line in self.dom.observation.lines if line.zone != "screen"}
-            if not any(row.get("line") in elsewhere for row in cited):
-                return True
-        # A table's headers join the view from off screen, so only the fact's own words must be there.
-        may = check.rules.phrases(check)[0].may_match(self._words_on_screen) and _may_hold(self.words, check)
-        return bool(self.dom and may and self._viewport.look(check).found)
-
-    def keeps(self, check: Check, scope: Scope, left_out: Sequence[Sequence[int]]) -> bool:
-        """Whether the fact survives the leaving out of some ranges of lines."""
-        assert self.dom
-        reading = self.dom if scope == "page" else self._viewport
-        lines = enumerate(reading.observation.text.split("\n"), 1)
-        kept = (line for number, line in lines if not line or not any(a <= number <= b for a, b in left_out))
-        shown = DomReading(self.index, Observation("\n".join(kept)))
-        return bool(shown.look(check).found or not reading.look(check).found)
-
-    def dom_has_the_words(self, check: Check) -> bool:
-        """Whether the observation has each of a check's phrases as often as the page has."""
-        if self.dom is None or not check.rules.is_words:
-            return False
-        text = "\n".join(passage.text for passage in self.dom.page.passages)
-        with self.page() as page:
-            counts = [
-                (len(list(phrase.spans(text))), spots(page, phrase)) for phrase in check.rules.phrases(check)
-            ]
-        return all(
-            kept >= max(1, sum(spot.drawn.sight != "not_drawn" for spot in had)) for kept, had in counts
-        )
 
     def capture_fault(self, appearance: Appearance) -> str | None:
         """What the observation itself admits that would explain its lacking the fact."""
         if self.dom is None:
             return None
         warnings = [text for text in self.dom.observation.warnings if "had not settled" not in text]
-        gaps = [gap for gap in self.dom.gaps if "frame" in gap and appearance.in_frame]
+        gaps = [gap for _, gap in self.dom.gaps if "frame" in gap and appearance.in_frame]
         with self.page() as page:
             # A frame that failed for the reference too is not the one that holds the fact.
             failed = sum(frame.get("ww-failed") is not None for frame in page.root.iter("ww-frame"))
         return next(iter(gaps[failed:] + warnings), None)
 
-    def pixel_source(self, readings: Sequence[tuple[Box, str]]) -> Cause | None:
+    def pixel_source(self, readings: Sequence[Read]) -> Cause | None:
         """`pixels_only` or `capture_failed`, if OCR read something that is not the page's own text."""
         with self.page() as page:
             for box, read in readings:
@@ -267,47 +222,78 @@ class StoredState:
         except (LookupError, TypeError, ValueError, etree.XMLSyntaxError):
             return f"{name} of state {self.index} is damaged: it is not in the expected format"
 
-    @cached_property
-    def words(self) -> bytes:
-        """The observation, squeezed."""
-        return _squeezed(self.dom.observation.text if self.dom else "")
+    def _is_shown(self, spot: Spot, check: Check) -> bool:
+        """A `text` check counts neither a label that is never drawn nor the agent's typing in its field."""
+        if check.kind != "text":
+            return True
+        if spot.node.get("said") in _UNDRAWN_LABELS and not spot.node.xpath(
+            "parent::*[self::svg or @role='img']"
+        ):
+            return False
+        done = (step.action for step in self._run.steps if step.state is None or step.state <= self.index)
+        typed = (text for action in done for text in action.values() if isinstance(text, str))
+        return not (_IN_A_FIELD(spot.node) and any(map(check.phrase().find, typed)))
 
-    @cached_property
-    def _words_on_screen(self) -> bytes:
-        return _squeezed(_ELSEWHERE.sub("", self.dom.observation.text if self.dom else ""))
-
-    @cached_property
-    def _viewport(self) -> DomReading:
-        assert self.dom
-        return DomReading(self.index, viewport_view(self.dom.observation), whole_page=False)
-
-    def _appearance(self, page: Reference, occurrence: Occurrence) -> Appearance:
-        first = occurrence[0]
-        in_frame = next(first.node.iterancestors("ww-frame"), None) is not None
-        citations = tuple(self._cite(spot, page.layout) for spot in occurrence)
-        return Appearance(self.index, SIGHTS[_rank(occurrence)], citations, first.context, in_frame)
+    def _appearance(self, page: Reference, spots: Occurrence) -> Appearance:
+        in_frame = next(spots[0].node.iterancestors("ww-frame"), None) is not None
+        citations = tuple(self._cite(spot, page.layout) for spot in spots)
+        sight = SIGHTS[_rank(spots)]
+        unseen = () if sight in IN_SIGHT else _unseen_words(page, spots)
+        return Appearance(self.index, sight, citations, in_frame, unseen)
 
     def _outside_the_page(self, layout: Layout, check: Check) -> Iterator[Appearance]:
-        title = Appearance(self.index, "not_drawn", (self._cite_text("title", layout.title),))
-        if in_one_line(layout.title, check):
-            yield title
-        for event in layout.events:
-            if in_one_line(text := event_text(event), check):
-                sight = "transient" if event.startswith(_SHOWN_EVENTS) else "not_drawn"
-                yield replace(title, sight=sight, citations=(self._cite_text("event", text),))
-
-    def _cite_text(self, source: str, text: str) -> Cited:
-        return {"state": self.index, "source": source, "quote": excerpt(text), "origin": "reference"}
-
-
-def _rank(occurrence: Occurrence) -> int:
-    return SIGHTS.index(together(spot.drawn for spot in occurrence).sight)
-
-
-def _squeezed(observation: str) -> bytes:
-    """With the marks, which hold names and values, and without, since one may stand inside a word."""
-    return squeeze(observation) + squeeze(without_markup(observation))
+        said = [("title", layout.title, "not_drawn")]
+        # With `final`, a message that has gone does not count.
+        for event in layout.events if check.when != "final" else ():
+            said.append(
+                ("event", event_text(event), "transient" if event.startswith(_SHOWN_EVENTS) else "not_drawn")
+            )
+        for source, text, sight in said:
+            if says(text, check):
+                cited: Cited = {
+                    "state": self.index,
+                    "source": source,
+                    "quote": excerpt(text),
+                    "origin": "reference",
+                }
+                yield Appearance(self.index, sight, (cited,))
 
 
-def _may_hold(words: bytes, check: Check) -> bool:
-    return all(phrase.may_match(words) for phrase in check.rules.phrases(check))
+def _rank(spots: Occurrence) -> int:
+    return max(spot.rank for spot in spots)
+
+
+def _unseen_words(page: Reference, spots: Occurrence) -> tuple[Word, ...]:
+    tree, words = page.root.getroottree(), []
+    for spot in spots:
+        parts = [
+            (node, span)
+            for passage, whole in spot.parts
+            for node, (start, end) in passage.nodes(whole)
+            for span in (word.span() for word in re.compile(r"\S+").finditer(node.text or "", start, end))
+        ]
+        unseen = [part for part in parts if page.drawn(*part).sight not in IN_SIGHT]
+        if spot.drawn.sight in IN_SIGHT:
+            continue
+        if spot is spots[0] and len(unseen) == len(parts):
+            return ()
+        words += [(tree.getpath(node), node.text or "", span) for node, span in unseen]
+    return tuple(words)
+
+
+def _may_be_masked(page: Reference, check: Check) -> bool:
+    phrases = check.rules.phrases(check)
+    texts = [page.layout.title, *map(event_text, page.layout.events)]
+    if any(may_hide(text, phrase) for text in texts for phrase in phrases):
+        return True
+    for index, node in enumerate(page.nodes):
+        if MASK.search(node.text or "") and (passage := page.passage(node)):
+            around = page.passages_of(page.nodes[max(0, index - _MASK_REACH) : index + _MASK_REACH])
+            text = "\n".join(one.text for one in around)
+            aimed = any(name.find(text) for name in phrases[1:])
+            in_field = node.get("from") == "value" and not aimed
+            if not in_field and any(
+                may_hide(form, one, aimed) for form in (passage.text, text) for one in phrases
+            ):
+                return True
+    return False

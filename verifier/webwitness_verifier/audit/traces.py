@@ -1,26 +1,20 @@
-"""Following facts through a run's states: where the page had them, and which format kept them."""
+"""Following a check's words through a run's states: where the page had them, and which format kept them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TypeVar, cast
 
 from webwitness.runs.reading import Run
-from webwitness_verifier.audit.reference.controls import UndecidedError
+from webwitness_verifier.audit.keeping import Citations, Kept, kept, stray_words
+from webwitness_verifier.audit.pixels import read_spots
 from webwitness_verifier.audit.reference.layout import IN_SIGHT
-from webwitness_verifier.audit.states import Appearance, StoredState
+from webwitness_verifier.audit.states import Appearance, Had, StoredState, UndecidedError
 from webwitness_verifier.checks.check import Check
-from webwitness_verifier.checks.folding import squeeze
-from webwitness_verifier.checks.kinds.text import Match, places
 from webwitness_verifier.checks.kinds.url import in_address, masked_in_address
-from webwitness_verifier.checks.sightings import Subject, excerpt, showing
-from webwitness_verifier.checks.verdicts import Citation
+from webwitness_verifier.checks.sightings import excerpt
 from webwitness_verifier.evidence.ocr.screen import Box
 from webwitness_verifier.results.findings import Cause
-from webwitness_verifier.results.types import Cited, as_cited
-
-Citations = tuple[Cited, ...]
-T = TypeVar("T")
+from webwitness_verifier.results.types import Cited
 
 
 @dataclass
@@ -28,84 +22,199 @@ class Trace:
     """What is known of one fact. `absent` is not applied: this is about the fact being there."""
 
     check: Check
-    exhaustive: bool
-    """Whether every state that holds it is wanted, since a judge may have been shown only some."""
     best: Appearance | None = None
-    """Of all states, the one that showed it best."""
+    """Of the states that surely had it, the one that showed it best."""
+    open: Appearance | None = None
+    """The same, of those that had its words and may have had the fact."""
     on_screen: dict[int, Citations] = field(default_factory=dict)
     """By state, as is the next."""
     in_dom: dict[int, Citations] = field(default_factory=dict)
     in_viewport: set[int] = field(default_factory=set)
     dom_loss: tuple[Cause, str, Citations] | None = None
     """The cause, a clause that explains it, and where the page had the fact."""
-    unseen: Appearance | None = None
-    """The best appearance that a recorded screenshot failed to show."""
+    dom_doubt: str = ""
+    """Why some observation may have kept it all the same."""
+    unseen: list[Appearance] = field(default_factory=list)
+    """The appearances that a recorded screenshot failed to show."""
     doubts: list[str] = field(default_factory=list)
     """Why some state cannot say whether it had the fact."""
     unread: str | None = None
     """A part of some page that nothing recorded. It matters only if the fact is nowhere else."""
-    states: Sequence[int] = ()
-    """The only states that count, if a control is judged as it was left and some state shows it."""
+    instead: str = ""
+    states: list[int] = field(default_factory=list)
+    """The states that were looked at and count, latest first."""
+    has_subject: bool = False
 
     @property
     def existed(self) -> bool:
         return bool(self.best or self.on_screen or self.in_dom)
 
-    def wants(self, state: int, last: int) -> bool:
-        settled = self.on_screen and self.in_dom and self.in_viewport and not self.exhaustive
-        counts = state == last if self.check.when == "final" else not self.states or state in self.states
-        return counts and not settled
+
+@dataclass
+class _Visit:
+    """One state's part in a trace. It holds nothing of the page, so a long run needs no more memory."""
+
+    had: Had
+    kept: Kept
+    has_screenshot: bool
+    unread: str | None = None
 
 
-def trace_facts(
-    run: Run, checks: Iterable[Check], read_by_ocr: Mapping[Check, Sequence[Cited]], exhaustive: bool
-) -> dict[Check, Trace]:
-    """`read_by_ocr` has, for each check that the local judge looked for, where it read the fact."""
-    traces = {check: Trace(check, exhaustive) for check in checks}
-    last = len(run.states) - 1
-    pictured = set()
-    _narrow_to_last_shown(run, [trace for check, trace in traces.items() if check.when == "last"])
-    # One state at a time, so that a long run of large pages needs no more memory than a short one.
+def trace_facts(run: Run, checks: Iterable[Check], exhaustive: bool, pixels: bool) -> dict[Check, Trace]:
+    """With `exhaustive`, every state that holds a fact is found, since a judge may have seen only some.
+
+    Without `pixels`, OCR reads only pictures, and only for a fact that is nowhere else.
+    """
+    visits: dict[Check, dict[int, _Visit]] = {check: {} for check in checks}
+    waiting = list(visits)
     for index in reversed(range(len(run.states))):
         state = StoredState(run, index)
-        for trace in traces.values():
-            if trace.wants(index, last):
-                (_visit_address if trace.check.rules.source == "address" else _visit)(trace, state)
-        if any(_needs_ocr(trace) and trace.check not in read_by_ocr for trace in traces.values()):
-            pictured |= {index} if state.has_pictures else set()
+        for check in waiting:
+            visits[check][index] = (_visit_address if check.rules.source == "address" else _visit)(
+                check, state
+            )
+        waiting = [check for check in waiting if _goes_on(check, visits[check][index], exhaustive)]
+    traces = [_gather(check, seen) for check, seen in visits.items()]
+    unseen = [trace for trace in traces if trace.check.rules.source == "page" and not trace.on_screen]
+    for trace in unseen:
+        _join_screenshots(run, trace)
     for index in reversed(range(len(run.states))):
         state = StoredState(run, index)
-        for check, trace in traces.items():
-            if not (_needs_ocr(trace) and trace.wants(index, last) and state.has("screenshot.png")):
+        for trace in unseen:
+            if index not in trace.states or trace.on_screen or not state.has("screenshot.png"):
                 continue
-            if check in read_by_ocr:
-                _weigh_ocr(trace, state, [row for row in read_by_ocr[check] if row["state"] == index])
-            # A fact that is nowhere in the page may be in a background picture, which has no box.
-            elif (index in pictured or not trace.existed) and (sighting := state.pixels.look(check)).found:
-                _weigh_ocr(trace, state, list(map(as_cited, sighting.citations)))
-            # Where there is an observation, it has said what the masks may hide.
-            if not (state.dom or trace.existed) and (sighting := state.pixels.look(check)).masked:
-                trace.doubts.append(sighting.note)
-    _note_unread_pictures(run, [trace for check, trace in traces.items() if check.rules.is_words])
-    return traces
+            if pixels or (not trace.existed and (state.has_pictures or (state.dom and state.dom.gaps))):
+                _ask_ocr(trace, state)
+    _note_unread_pictures(run, [trace for trace in traces if trace.check.rules.is_words])
+    return {trace.check: trace for trace in traces}
 
 
-def _narrow_to_last_shown(run: Run, traces: Sequence[Trace]) -> None:
-    """The last state that shows a control counts, and those before it in which it already stood so."""
-    subjects: dict[Check, dict[int, Subject | None]] = {trace.check: {} for trace in traces}
-    holds: dict[tuple[Check, int], bool] = {}
-    waiting = list(subjects)
-    for index in reversed(range(len(run.states))):
+def _visit(check: Check, state: StoredState) -> _Visit:
+    had = state.had(check)
+    visit = _Visit(had, Kept(), state.has("screenshot.png"))
+    with suppress(UndecidedError):
+        if had.sure:
+            visit.kept = kept(state, check, had.sure, had.spots)
+        elif not had.open:
+            visit.kept = Kept() if had.instead else stray_words(state, check, had)
+            visit.unread = state.unread_part()
+    had.spots = ()
+    return visit
+
+
+def _visit_address(check: Check, state: StoredState) -> _Visit:
+    url, visit = state.url, _Visit(Had(), Kept(), False)
+    if url is None:
+        visit.had.doubts.append(f"the address of state {state.index} was not recorded")
+    elif masked_in_address(url, check.phrase()):
+        visit.had.doubts.append(f"a mask over a secret may hide it in the address of state {state.index}")
+    elif in_address(url, check.phrase()):
+        cited: Cited = {"state": state.index, "source": "url", "quote": excerpt(url), "origin": "run"}
+        visit.had.sure = Appearance(state.index, "not_drawn", (cited,))
+        visit.kept = Kept(loss=("compaction", "") if state.dom else None)
+        for number, line in state.dom.header("url") if state.dom else ():
+            if in_address(line.removeprefix("url: "), check.phrase()):
+                visit.kept = Kept(({**cited, "line": number},), in_viewport=True)
+    return visit
+
+
+def _goes_on(check: Check, visit: _Visit, exhaustive: bool) -> bool:
+    """Whether an earlier state could change the trace."""
+    sure = visit.had.sure
+    if check.when == "final" or (check.when == "last" and visit.had.subject == 3 and not sure):
+        return False
+    seen = sure and (check.rules.source == "address" or (sure.sight in IN_SIGHT and visit.has_screenshot))
+    sought = check.when == "last" and check.kind == "control" and visit.had.subject < 3
+    return exhaustive or sought or not (seen and visit.kept.in_viewport)
+
+
+def _gather(check: Check, visits: dict[int, _Visit]) -> Trace:
+    trace = Trace(check, states=list(visits))
+    best = max(visit.had.subject for visit in visits.values())
+    if check.when == "last" and best:
+        # The last state that shows the subject counts, and those before it in which it already stood so.
+        shown = [index for index, one in visits.items() if one.had.subject == best or one.had.doubts]
+        stood = next((at for at, index in enumerate(shown) if not visits[index].had.sure), len(shown))
+        trace.states, trace.has_subject = shown[: max(stood, 1)], True
+    for index in trace.states:
+        visit = visits[index]
+        sure, words = visit.had.sure, visit.kept
+        trace.best, trace.open = _better(trace.best, sure), _better(trace.open, visit.had.open)
+        trace.doubts += visit.had.doubts
+        trace.unread, trace.instead = trace.unread or visit.unread, trace.instead or visit.had.instead
+        trace.dom_doubt = trace.dom_doubt or words.doubt
+        if sure and visit.has_screenshot and sure.sight in IN_SIGHT:
+            trace.on_screen[index] = sure.citations
+        elif sure and visit.has_screenshot:
+            trace.unseen.append(sure)
+        if words.citations:
+            trace.in_dom[index] = words.citations
+            trace.in_viewport |= {index} if words.in_viewport else set()
+        elif sure and words.loss:
+            trace.dom_loss = trace.dom_loss or (*words.loss, sure.citations)
+    trace.unseen.sort(key=lambda appearance: appearance.rank)
+    return trace
+
+
+def _better(one: Appearance | None, other: Appearance | None) -> Appearance | None:
+    return min(filter(None, (one, other)), key=lambda appearance: appearance.rank, default=None)
+
+
+def _join_screenshots(run: Run, trace: Trace) -> None:
+    """A fact is not lost if the screenshots of its page show it between them, as a row and its header."""
+    partly = {appearance: set(appearance.unseen) for appearance in trace.unseen if appearance.unseen}
+    for index in range(len(run.states) if partly else 0):
         state = StoredState(run, index)
-        for check in list(waiting):
-            subject, holds[check, index] = state.control(check)
-            subjects[check][index] = subject
-            if subject and subject.is_best and not holds[check, index]:
-                waiting.remove(check)
-    for trace in traces:
-        states = showing(subjects[trace.check])
-        kept = next((at for at, index in enumerate(states) if not holds[trace.check, index]), len(states))
-        trace.states = states[: max(kept, 1)]
+        for appearance, words in partly.items():
+            if state.has("screenshot.png") and run.states[appearance.state].url == run.states[index].url:
+                with suppress(UndecidedError):
+                    words -= {word for word in words if state.shows(word)}
+                if not words:
+                    trace.on_screen[appearance.state] = appearance.citations
+                    trace.in_viewport |= trace.in_dom.keys() & {appearance.state}
+                    return
+
+
+def _ask_ocr(trace: Trace, state: StoredState) -> None:
+    """OCR counts where the layout knows of no text, or of text that is cut off and may still be legible."""
+    check = trace.check
+    cut = [one for one in trace.unseen if one.state == state.index and one.sight in ("covered", "clipped")]
+    # A fact that is nowhere in the page may be in a background picture, which has no box.
+    if not check.rules.is_words or not (cut or not (trace.best or trace.open) or state.has_pictures):
+        return
+    own, *names = (read_spots(state.ocr, phrase) for phrase in check.rules.phrases(check))
+    for value in own if all(names) else ():
+        reads = [
+            value,
+            *(min(some, key=lambda read: abs(read[0].middle - value[0].middle)) for some in names),
+        ]
+        cited = tuple(_as_read(state.index, *read) for read in reads)
+        drawn = [_box(row) for one in cut for row in one.citations if "box" in row]
+        cause: Cause | None = None
+        try:
+            cause = state.pixel_source(reads)
+            legible = bool(drawn) and all(any(box.overlap(other) for other in drawn) for box, _ in reads)
+        except UndecidedError:
+            legible = not names or state.index in trace.in_dom
+        if legible or (cause and not names):
+            trace.on_screen[state.index] = cited
+            if cause and state.dom and not trace.dom_loss:
+                trace.dom_loss = (cause, "", cited)
+            return
+        if cause:
+            trace.open = _better(trace.open, Appearance(state.index, "visible", cited))
+
+
+def _as_read(state: int, box: Box, text: str) -> Cited:
+    place = [box.left, box.top, box.width, box.height]
+    return {
+        "state": state,
+        "source": "page",
+        "quote": text,
+        "box": place,
+        "origin": "ocr",
+        "sight": "visible",
+    }
 
 
 def _note_unread_pictures(run: Run, traces: Sequence[Trace]) -> None:
@@ -120,156 +229,10 @@ def _note_unread_pictures(run: Run, traces: Sequence[Trace]) -> None:
                 unread[picture] = index
     states = [index for picture, index in unread.items() if picture not in read]
     for trace in missing:
-        if states and trace.wants(max(states), len(run.states) - 1):
+        if states and max(states) in trace.states:
             trace.unread = f"state {max(states)} has a picture or a part that no screenshot shows whole"
-
-
-def _visit_address(trace: Trace, state: StoredState) -> None:
-    url = state.url
-    if url is None:
-        trace.doubts.append(f"the address of state {state.index} was not recorded")
-    elif masked_in_address(url, trace.check.phrase()):
-        trace.doubts.append(f"a mask over a secret may hide it in the address of state {state.index}")
-    elif in_address(url, trace.check.phrase()):
-        sighting = state.in_dom(trace.check)
-        citation: Cited = {"state": state.index, "source": "url", "quote": excerpt(url), "origin": "run"}
-        if sighting.found:
-            citation["line"] = as_cited(sighting.citations[0])["line"]
-            trace.in_dom[state.index] = (citation,)
-            trace.in_viewport.add(state.index)
-        elif state.dom:
-            trace.dom_loss = trace.dom_loss or ("compaction", "", (citation,))
-        trace.best = trace.best or Appearance(state.index, "not_drawn", (citation,))
-
-
-def _visit(trace: Trace, state: StoredState) -> None:
-    check, best = trace.check, trace.best
-    known = best and trace.in_dom and trace.unseen and not trace.exhaustive
-    if not (best and known) or _unless_undecided(trace, lambda: state.may_beat(check, best)) is not False:
-        _look_closely(trace, state)
-    cited = trace.in_dom.get(state.index, ())
-    if (trace.exhaustive or not trace.in_viewport) and state.in_viewport(check, cited):
-        trace.in_viewport.add(state.index)
-
-
-def _look_closely(trace: Trace, state: StoredState) -> None:
-    check, doubts = trace.check, len(trace.doubts)
-    appearance = _unless_undecided(trace, lambda: state.appearance(check))
-    readable = doubts == len(trace.doubts)
-    better = appearance is not None and (trace.best is None or appearance.rank < trace.best.rank)
-    if better or not trace.in_dom or trace.exhaustive or appearance is None:
-        sighting = state.in_dom(check)
-        if sighting.found and readable and appearance is None:
-            # The observation relates the words in a way that the tree alone does not show.
-            appearance = _unless_undecided(trace, lambda: state.appearance(check, known=True))
-            appearance = appearance or state.beyond_the_screen(sighting.citations)
-            if appearance is None:
-                trace.doubts.append(f"the layout of state {state.index} does not say where it was drawn")
-        if sighting.found:
-            trace.in_dom[state.index] = _dom_citations(state, check, sighting.citations, appearance)
-        elif sighting.found is None and appearance is None:
-            # What a gap holds, the reference HTML and OCR may know.
-            trace.doubts += [] if sighting.gap else [sighting.note]
-        elif (
-            sighting.found is None
-            and check.state == "unselected"
-            and sighting.subject
-            and not sighting.subject.can_hold
-        ):
-            # The reference HTML has no colours either.
-            trace.doubts.append(sighting.note)
-            return
-        elif appearance and state.dom:
-            _unless_undecided(trace, lambda: _explain_dom_miss(trace, state, appearance))
-    if appearance:
-        _note_appearance(trace, state, appearance)
-    elif readable and not trace.unread:
-        trace.unread = _unless_undecided(trace, state.unread_part)
-
-
-def _note_appearance(trace: Trace, state: StoredState, appearance: Appearance) -> None:
-    if trace.best is None or appearance.rank < trace.best.rank:
-        trace.best = appearance
-    if not state.has("screenshot.png"):
-        return
-    if appearance.sight in IN_SIGHT:
-        trace.on_screen[state.index] = appearance.citations
-    elif trace.unseen is None or appearance.rank < trace.unseen.rank:
-        trace.unseen = appearance
-
-
-def _explain_dom_miss(trace: Trace, state: StoredState, appearance: Appearance) -> None:
-    """The page had the fact and the judge's reading of the observation lacks it. Whose fault is that?"""
-    assert state.dom
-    if appearance.citations[0]["source"] == "page" and state.dom_has_the_words(trace.check):
-        bare = Check("text", trace.check.text, trace.check.regex)
-        trace.in_dom[state.index] = _dom_citations(state, bare, state.dom.look(bare).citations, appearance)
-        if appearance.sight in (*IN_SIGHT, "covered"):
-            trace.in_viewport.add(state.index)
-    elif fault := state.capture_fault(appearance):
-        trace.dom_loss = trace.dom_loss or ("capture_failed", fault, appearance.citations)
-    elif trace.dom_loss is None or trace.dom_loss[0] != "compaction":
-        trace.dom_loss = ("compaction", "", appearance.citations)
-
-
-def _dom_citations(
-    state: StoredState, check: Check, found: Sequence[Citation], appearance: Appearance | None
-) -> Citations:
-    """The observation's lines, each with the box of the words on it."""
-    assert state.dom
-    if appearance and appearance.context and check.kind == "text":
-        context, on_screen = squeeze(appearance.context), appearance.sight in IN_SIGHT
-
-        def fit(place: Match) -> tuple[bool, bool]:
-            passage = place[0][0]
-            return context in squeeze(passage.text), (passage.line.zone == "screen") == on_screen
-
-        # Of several lines that say it, cite the one that was drawn in that box.
-        if place := max(places(state.dom, check), key=fit, default=None):
-            found = [state.dom.cite(*part) for part in place]
-    citations: list[Cited] = [{**as_cited(citation), "origin": "observation"} for citation in found]
-    for citation, drawn in zip(citations, appearance.citations if appearance else (), strict=False):
-        if citation["source"] == drawn["source"]:
-            citation |= cast(
-                Cited, {key: drawn.get(key) for key in ("box", "sight", "place") if key in drawn}
-            )
-    return tuple(citations)
-
-
-def _needs_ocr(trace: Trace) -> bool:
-    return trace.check.rules.source == "page" and not trace.on_screen
-
-
-def _weigh_ocr(trace: Trace, state: StoredState, citations: Sequence[Cited]) -> None:
-    """OCR counts where the layout knows of no text. Over the page's own text, the page is right."""
-    boxes = [_box(row) for row in citations if "box" in row]
-    if not boxes:
-        return
-    read = tuple(Cited({**row, "origin": "ocr", "sight": "visible"}) for row in citations)
-    try:
-        cause = state.pixel_source([(_box(row), row.get("quote", "")) for row in citations if "box" in row])
-        appearance = state.appearance(trace.check)
-    except UndecidedError as error:
-        trace.doubts.append(str(error))
-        trace.on_screen[state.index] = read
-        return
-    drawn = [_box(row) for row in appearance.citations if "box" in row] if appearance else []
-    # Words that are partly cut off or covered may still be legible.
-    legible = bool(drawn) and all(any(box.overlap(other) for other in drawn) for box in boxes)
-    if cause or legible:
-        trace.on_screen[state.index] = read
-    if cause and state.dom and not trace.dom_loss:
-        trace.dom_loss = (cause, "", read)
 
 
 def _box(citation: Cited) -> Box:
     x, y, width, height = citation["box"]
     return Box(x, y, x + width, y + height)
-
-
-def _unless_undecided(trace: Trace, ask: Callable[[], T]) -> T | None:
-    try:
-        return ask()
-    except UndecidedError as error:
-        trace.doubts.append(str(error))
-        return None

@@ -256,6 +256,7 @@ class AuditRow(Sides[AuditSide]):
 
 
 class AuditResult(Sealed):
+    rules_version: NotRequired[int]
     comparison_sha256: str
     dom_scope: Scope
     criteria: Sequence[AuditRow]

@@ -1,150 +1,208 @@
-"""Where the page itself, as the reference HTML has it, satisfies a check."""
+"""What one state's reference HTML has of a check: its words, and whether the tree settles the rest."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import partial
-from itertools import takewhile
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
-from webwitness_verifier.audit.reference.controls import control_spots
-from webwitness_verifier.audit.reference.fields import anchor_scopes
-from webwitness_verifier.audit.reference.layout import together
-from webwitness_verifier.audit.reference.page import Reference, ReferencePassage, Spot, common_ancestor
-from webwitness_verifier.audit.reference.scopes import is_item
-from webwitness_verifier.audit.reference.tables import cell_spots, is_row
+from webwitness_verifier.audit.reference.controls import Control, Controls
+from webwitness_verifier.audit.reference.page import Element, Reference, Spot, is_row, table_of
+from webwitness_verifier.audit.reference.ties import REACH, heads, in_one_row, is_one_phrase, path, tied
+from webwitness_verifier.audit.reference.words import spots
 from webwitness_verifier.checks.check import Check
-from webwitness_verifier.checks.matching import Phrase, Span
-from webwitness_verifier.checks.near import Neighbourhood, neighbours
+from webwitness_verifier.checks.folding import squeeze
+from webwitness_verifier.checks.matching import Phrase, bare_label, same_shape
 
-Occurrence = list[Spot]
-"""The fact itself first, then what ties it down: its anchor, its label, or its row and column."""
+Occurrence = tuple[Spot, ...]
+"""The fact's own words or its control, and then each of its names: label, anchor, row and column."""
 
-_REGEX_REACH = 200
-# In text nodes. A name for screen readers often stands just before the same name, drawn.
-_UNDRAWN_PENALTY = 6
+_NEAREST = 6
+_LONGEST_ITEM = 400
 
 
-def occurrences(page: Reference, check: Check) -> list[Occurrence]:
-    """Raises UndecidedError."""
-    if not all(phrase.may_match(page.squeezed) for phrase in check.rules.phrases(check)):
-        return []
+@dataclass
+class OnPage:
+    sure: list[Occurrence] = field(default_factory=list)
+    open: list[Occurrence] = field(default_factory=list)
+    """The words are there, and the tree does not say whether they make the fact."""
+    subject: int = 0
+    """How well the page shows what the check is about, from 0 for not at all."""
+    rival: Spot | None = None
+    """What stands in the fact's place."""
+
+
+def on_page(page: Reference, check: Check, is_shown: Callable[[Spot], bool]) -> OnPage:
+    """`is_shown` says which spots count as the fact's own words."""
     if check.kind == "control":
-        return control_spots(page, check)
-    phrase = check.phrase()
-    if check.kind == "cell":
-        return list(
-            cell_spots(page, Phrase(check.row or ""), Phrase(check.column or ""), spots(page, phrase))
+        return _control(page, check)
+    own, *others = check.rules.phrases(check)
+    values = list(filter(is_shown, spots(page, own)))
+    if not others:
+        found = OnPage(subject=int(bool(values)))
+        for value in values:
+            (found.sure if is_one_phrase(page, value) else found.open).append((value,))
+        return found
+    names = spots(page, others[0]) if values or check.when == "last" else []
+    headers = _Headers(page, others[1]) if others[1:] else None
+    found = OnPage(subject=0 if not names else 2 if any(name.is_whole for name in names) else 1)
+    if not values or (headers and not headers.spots):
+        return found
+
+    def tie(value: Spot, name: Spot) -> Occurrence | None:
+        if headers is None:
+            return (value, name) if tied(page, value, name) else None
+        header = headers.over(value) if in_one_row(page, value, name) else None
+        return (value, name, header) if header else None
+
+    nearest = _Nearest(page, values)
+    for name, is_best in _ranked(page, names):
+        close = nearest.to(name)
+        if ties := [one for value in close if (one := tie(value, name))]:
+            (found.sure if is_best else found.open).extend(ties if is_best or not found.rival else ())
+        elif is_best and (rival := next((one for one in _rivals(page, close, name) if tie(one, name)), None)):
+            found.rival = rival
+        elif is_best or not found.rival:
+            found.open.append((close[0], name, *(headers.nearest.to(close[0])[:1] if headers else ())))
+    return found
+
+
+class _Nearest:
+    """The few spots next to a place in reading order, so that the cost stays linear."""
+
+    def __init__(self, page: Reference, some: Sequence[Spot]) -> None:
+        self._page = page
+        self._spots = sorted(some, key=page.position)
+
+    def to(self, spot: Spot) -> list[Spot]:
+        position = self._page.position
+        index = bisect_left(self._spots, position(spot), key=position)
+        around = self._spots[max(0, index - _NEAREST) : index + _NEAREST]
+        # Of two that are equally far, the one after it comes first.
+        return sorted(around, key=lambda one: abs(position(one)[0] - position(spot)[0] - 0.25))
+
+
+class _Headers:
+    def __init__(self, page: Reference, name: Phrase) -> None:
+        self.spots = spots(page, name)
+        self._sure = [spot for spot, is_best in _ranked(page, self.spots) if is_best]
+        if not self.spots:
+            # Stacked headers give a name word by word, as `2026` over `Q1`.
+            words = [spots(page, Phrase(word)) for word in name.source.split()]
+            self.spots = words[-1] if all(words) else []
+        self.nearest = _Nearest(page, self.spots)
+        by_table: dict[Element | None, list[Spot]] = defaultdict(list)
+        for spot in self._sure:
+            by_table[table_of(spot.node)].append(spot)
+        self._page = page
+        self._by_table = {table: (some[:_NEAREST], _Nearest(page, some)) for table, some in by_table.items()}
+
+    def over(self, value: Spot) -> Spot | None:
+        if (table := table_of(value.node)) not in self._by_table:
+            return None
+        first, nearest = self._by_table[table]
+        others = (one for one in (*nearest.to(value), *first) if _row(one) is not _row(value))
+        return next((header for header in others if heads(header, value)), None)
+
+
+def _row(spot: Spot) -> object:
+    return next(filter(is_row, spot.node.iterancestors()), spot)
+
+
+def _ranked(page: Reference, names: Sequence[Spot]) -> list[tuple[Spot, bool]]:
+    """Best first. Where a name stands alone, a longer text that contains it may name something else."""
+    alone = any(name.is_whole and name.passage.drawn for name in names)
+    ranked = ((name, (name.is_whole or not alone) and is_one_phrase(page, name)) for name in names)
+    return sorted(ranked, key=lambda pair: not pair[1])
+
+
+def _rivals(page: Reference, values: Sequence[Spot], name: Spot) -> Iterator[Spot]:
+    """Other numbers around a name that are written and marked up as one of the values is."""
+    index, value = page.position(name)[0], values[0]
+    # Outside a table, a number without a unit could count anything.
+    paths = [
+        path(one.node) for one in values if not re.fullmatch(r"[\d.,]+", one.text) or _row(one) is not one
+    ]
+    for passage in page.passages_of(page.nodes[max(0, index - REACH // 4) : index + REACH // 2]):
+        text = passage.text if len(passage.text) <= _LONGEST_ITEM else ""
+        if passage is name.passage and text:
+            start, end = name.parts[0][1]
+            text = text[:start] + " " * len(text[start:end]) + text[end:]
+        for span in same_shape(value.passage.text, value.parts[0][1], text):
+            rival = page.spot(passage, span)
+            if path(rival.node) in paths and squeeze(value.text) not in squeeze(rival.text):
+                yield rival
+
+
+def _control(page: Reference, check: Check) -> OnPage:
+    labels = spots(page, Phrase(bare_label(check.label or "")))
+    anchors = spots(page, Phrase(check.near)) if check.near and labels else []
+    if not labels or (check.near and not anchors):
+        return OnPage()
+    controls = Controls(page, check)
+    pairs = _labelled(page, controls, labels, anchors)
+    exact = [pair for pair in pairs if pair[1][1].is_whole]
+    pairs = exact or pairs
+    answers = {control.holds for control, _ in pairs}
+    if answers == {True}:
+        return OnPage([one for _, one in pairs], subject=3 if exact else 2)
+    if answers == {False}:
+        return OnPage(subject=3 if exact else 2, rival=pairs[0][0].spot)
+    if pairs:
+        return OnPage(
+            open=[one for control, one in pairs if control.holds is not False], subject=2 + bool(exact)
         )
-    if not check.near:
-        return [[spot] for spot in spots(page, phrase)]
-    anchor = Phrase(check.near)
-    passages = page.passages_of(
-        [page.nodes[index] for index in sorted({*page.hits(phrase), *page.hits(anchor)})]
+    # A page may build a control from plain elements, and draw its value as text or its state by style.
+    may = [one.spot for one in controls.all if one.holds is not False]
+    if not check.has_value or check.value == "":
+        may = may or labels
+    else:
+        may += spots(page, check.phrase())
+    named = anchors and any(map(controls.named_by, labels))
+    nearest = _Nearest(page, may)
+    return OnPage(
+        open=[(nearest.to(label)[0], label, *anchors[:1]) for label in labels[:_NEAREST] if may],
+        subject=3 if named else 1,
     )
-    found = [
-        near for near in neighbours(passages, phrase, anchor, partial(anchor_scopes, page)) if near.is_match
-    ]
-    # The search stops at the nearest match, and a tooltip must not hide the same words drawn just beyond it.
-    if any(near.item and not near.item.drawn for near in found):
-        found += neighbours(passages, phrase, anchor, partial(_drawn_scopes, page))
-    return [
-        [page.spot(near.item, near.span), page.spot(near.home, near.at)]
-        for near in found
-        if near.item and near.is_match
-    ]
 
 
-def _drawn_scopes(
-    page: Reference, home: ReferencePassage, at: Span
-) -> Iterator[Neighbourhood[ReferencePassage]]:
-    for scope in anchor_scopes(page, home, at):
-        yield replace(scope, passages=[passage for passage in scope.passages if passage.drawn])
-
-
-def closest_words(page: Reference, check: Check) -> list[Occurrence]:
-    """Where the check's words stand closest together, for a fact that is known to be on the page."""
-    first, *others = (spots(page, phrase, anywhere=True) for phrase in check.rules.phrases(check))
-    if not first or not all(others):
-        return []
-    order = {node: index for index, node in enumerate(page.nodes)}
-
-    def distance(one: Spot, other: Spot) -> int:
-        return abs(order[one.node] - order[other.node]) + _UNDRAWN_PENALTY * (
-            other.drawn.sight == "not_drawn"
-        )
-
-    groups = [
-        [spot, *(min(some, key=lambda other: distance(spot, other)) for some in others)] for spot in first
-    ]
-    spreads = [sum(distance(group[0], other) for other in group[1:2]) for group in groups]
-    return [group for group, spread in zip(groups, spreads, strict=True) if spread == min(spreads)]
-
-
-def spots(page: Reference, phrase: Phrase, anywhere: bool = False) -> list[Spot]:
-    """Each match. It may go on over several blocks of one item or, with `anywhere`, of any."""
-    found: dict[tuple[ReferencePassage, int], Spot] = {}
-    done: set[ReferencePassage] = set()
-    for index in page.hits(phrase):
-        home = page.passage(page.nodes[index])
-        if home is None or home in done:
-            continue
-        done.add(home)
-        runs = [[home], _line(page, home, index)] if phrase.regex else []
-        if anywhere or not phrase.regex:
-            window = page.around(
-                index, len(home.text) + (_REGEX_REACH if phrase.regex else len(phrase.source))
-            )
-            # A reader sees the drawn text alone. A screen reader's words join in between.
-            drawn = [passage for passage in window if passage.drawn] if home.drawn else [home]
-            runs += [drawn, window] if len(drawn) < len(window) else [drawn]
-        for run in runs:
-            for start, spot, passages in _matches(page, phrase, run):
-                if home in passages and (anywhere or _belong_together(passages)):
-                    found.setdefault((passages[0], start), spot)
-    return list(found.values())
-
-
-def _matches(
-    page: Reference, phrase: Phrase, run: Sequence[ReferencePassage]
-) -> Iterator[tuple[int, Spot, list[ReferencePassage]]]:
-    text, offsets = "", []
-    for index, passage in enumerate(run):
-        text += "" if not index or _touch(page, run[index - 1], passage) else "\n"
-        offsets.append(len(text))
-        text += passage.text
-    for start, end in phrase.spans(text):
-        shares = [
-            (passage, (max(0, start - offset), end - offset))
-            for passage, offset in zip(run, offsets, strict=True)
-            if offset < end and start < offset + len(passage.text)
+def _labelled(
+    page: Reference, controls: Controls, labels: Sequence[Spot], anchors: Sequence[Spot]
+) -> list[tuple[Control, Occurrence]]:
+    """The controls that markup gives the label, and that the tree ties to an anchor if there is one."""
+    pairs = [(control, label) for label in labels for control in controls.named_by(label)]
+    unnamed = {control.spot: control for control in controls.all if not control.is_named}
+    if unnamed and (anchors or not pairs):
+        nearest = _Nearest(page, list(unnamed))
+        for label in labels:
+            beside = [spot for spot in nearest.to(label) if tied(page, spot, label)]
+            pairs += [(unnamed[beside[0]], label)] if len(beside) == 1 else []
+        headers = {table_of(label.node): label for label in reversed(labels) if label.is_whole}
+        pairs += [
+            (control, header)
+            for spot, control in unnamed.items()
+            if (table := table_of(spot.node)) is not None and (header := headers.get(table))
+            if _row(header) is not _row(spot) and heads(header, spot)
         ]
-        if parts := [page.spot(*share) for share in shares]:
-            words, context = " ".join(text[start:end].split()), " ".join(part.context for part in parts)
-            spot = Spot(words, together(part.drawn for part in parts), parts[0].node, context)
-            yield shares[0][1][0], spot, [passage for passage, _ in shares]
+    best = _Nearest(page, [anchor for anchor, is_best in _ranked(page, anchors) if is_best])
+    found = []
+    for control, label in pairs:
+        ties = [anchor for anchor in best.to(control.spot) if tied(page, control.spot, anchor)][:1]
+        if ties or not anchors:
+            found.append((control, (*_as_drawn(page, control.spot, label), *ties)))
+    return found
 
 
-def _touch(page: Reference, left: ReferencePassage, right: ReferencePassage) -> bool:
-    """Whether two blocks are drawn as one word, as the parts of a price or animated letters are."""
-    ends = left.pieces[-1][1], right.first
-    if not (left.drawn and right.drawn) or any(node.get("from") for node in ends):
-        return False
-    one, other = (page.drawn(node).box for node in ends)
-    touching = one and other and abs(other.left - one.right) <= 1 and abs(one.top - other.top) <= 2
-    return bool(touching) and not is_row(common_ancestor(*ends))
-
-
-def _line(page: Reference, home: ReferencePassage, index: int) -> list[ReferencePassage]:
-    """A regular expression stays on one line of the screen, where `.*` cannot join unrelated facts."""
-    box = page.box(home)
-    later = filter(None, map(page.passage, page.nodes[index : index + _REGEX_REACH]))
-    drawn = (passage for passage in later if passage.drawn and passage is not home)
-    return [home, *dict.fromkeys(takewhile(lambda passage: page.box(passage).level_with(box), drawn))]
-
-
-def _belong_together(passages: Sequence[ReferencePassage]) -> bool:
-    ends = passages[0].first, passages[-1].first
-    if len(passages) == 1:
-        return True
-    shared = common_ancestor(*ends)
-    below = (takewhile(lambda element: element is not shared, node.iterancestors()) for node in ends)
-    return not all(any(map(is_item, elements)) for elements in below)
+def _as_drawn(page: Reference, control: Spot, label: Spot) -> Occurrence:
+    own = page.drawn(control.node)
+    replaced = own.sight in ("hidden", "not_drawn") or not own.box or own.box.width <= 2
+    if replaced or (
+        control.drawn == own and label.passage.drawn and control.node in label.node.iterancestors()
+    ):
+        return replace(control, drawn=label.drawn), label
+    if control.drawn.sight == "not_drawn":
+        # A slider's number is often written beside it.
+        beside = (one for one in spots(page, Phrase(control.text)) if tied(page, control, one))
+        control = replace(control, drawn=min((control, *beside), key=lambda one: one.rank).drawn)
+    # An icon that is named only for screen readers is still there to be seen.
+    return control, label if label.passage.drawn else replace(label, drawn=own)

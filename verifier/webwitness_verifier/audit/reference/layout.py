@@ -52,9 +52,6 @@ class Layout:
     def sight(self, number: int) -> str:
         return str(self._boxes[number][4])
 
-    def is_near_the_screen(self, number: int) -> bool:
-        return self.sight(number) != "off_screen" or len(self._boxes[number]) > 5
-
     def words(self, number: int) -> Iterator[tuple[Span, Drawn]]:
         for words in self._boxes[number][5:6]:
             for word in words:

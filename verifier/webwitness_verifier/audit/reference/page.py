@@ -5,12 +5,13 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from lxml import etree
 
-from webwitness_verifier.audit.reference.layout import IN_SIGHT, Drawn, Layout, together
+from webwitness_verifier.audit.reference.layout import IN_SIGHT, SIGHTS, Drawn, Layout, together
 from webwitness_verifier.checks.folding import squeeze
 from webwitness_verifier.checks.matching import Phrase, Span
 from webwitness_verifier.evidence.ocr.screen import Box
@@ -26,12 +27,10 @@ _PARSER = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=Tru
 _SPOKEN = ("alt", "title", "datetime", "aria-label", "aria-description", "aria-valuetext", "aria-valuenow")
 _SPOKEN_ATTRIBUTES = [etree.XPath(f"//@{name}") for name in _SPOKEN]
 # Once a field is filled, its placeholder is not drawn, but it may be all that names the field.
-_NAMED_BY_PLACEHOLDER = etree.XPath(
-    "//@placeholder/parent::*[@value != '']"
-    "[not(@aria-label or @aria-labelledby or ancestor::label or @id = //label/@for)]"
-)
+_NAMED_BY_PLACEHOLDER = etree.XPath("//@placeholder[../@value != '']")
 # A list box draws the options that are not chosen too.
 _LISTED_OPTIONS = etree.XPath("//select[@n][@multiple or @size > 1]//option[not(@selected or @ww-hidden)]")
+_TABLES = ("table", "grid", "treegrid")
 _BIG_ENOUGH_FOR_TEXT = 24
 _WIDE_ENOUGH_FOR_A_WORD = 32
 
@@ -43,8 +42,26 @@ class Spot:
     text: str
     drawn: Drawn
     node: Element
-    context: str = ""
-    """The passage around it."""
+    parts: tuple[tuple["ReferencePassage", Span], ...] = ()
+    """The passages that it lies in. A control has none."""
+
+    @property
+    def passage(self) -> "ReferencePassage":
+        return self.parts[0][0] if self.parts else ReferencePassage(self.node)
+
+    @property
+    def context(self) -> str:
+        return " ".join(word for passage, _ in self.parts for word in passage.text.split())
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether no other word is in its passage."""
+        rest = sum(passage.letters for passage, _ in self.parts) - len(squeeze(self.text))
+        return rest <= 0
+
+    @property
+    def rank(self) -> int:
+        return SIGHTS.index(self.drawn.sight)
 
 
 @dataclass(eq=False)
@@ -61,6 +78,19 @@ class ReferencePassage:
     def first(self) -> Element:
         return self.pieces[0][1]
 
+    @cached_property
+    def letters(self) -> int:
+        return len(squeeze(self.text))
+
+    def nodes(self, span: Span) -> Iterator[tuple[Element, Span]]:
+        """The text nodes that a span touches, each with its own part of it."""
+        index = max(0, bisect_right(self.pieces, span[0], key=lambda piece: piece[0]) - 1)
+        for offset, node in map(self.pieces.__getitem__, range(index, len(self.pieces))):
+            if offset >= span[1]:
+                return
+            if span[0] < offset + len(node.text or ""):
+                yield node, (max(0, span[0] - offset), span[1] - offset)
+
 
 class Reference:
     def __init__(self, data: bytes, layout: Layout, keep_struck: bool = False) -> None:
@@ -75,6 +105,7 @@ class Reference:
         self._ends = list(accumulate(map(len, texts)))
         self._passages: dict[Element, ReferencePassage] = {}
         self._read: set[Element] = set()
+        self._boxes: dict[ReferencePassage, Box] = {}
 
     def hits(self, phrase: Phrase) -> list[int]:
         """The positions in `nodes` of text that may be part of a match."""
@@ -83,9 +114,6 @@ class Reference:
         rarest = min(phrase.keys, key=self.squeezed.count)
         starts = (match.start() for match in re.finditer(b"(?=" + re.escape(rarest) + b")", self.squeezed))
         return list(dict.fromkeys(bisect_right(self._ends, start) for start in starts))
-
-    def candidates(self, phrase: Phrase) -> list[ReferencePassage]:
-        return self.passages_of([self.nodes[index] for index in self.hits(phrase)])
 
     def around(self, index: int, reach: int) -> list[ReferencePassage]:
         """The passages within so many letters of a node, and a few nodes more."""
@@ -107,13 +135,21 @@ class Reference:
         return self.passages_of([node for element in elements for node in element.iter("ww-text")])
 
     def spot(self, passage: ReferencePassage, span: Span) -> Spot:
-        parts = []
-        for offset, node in passage.pieces:
-            if offset < span[1] and span[0] < offset + len(node.text or ""):
-                parts.append((node, self.drawn(node, (span[0] - offset, span[1] - offset))))
+        parts = [(node, self.drawn(node, part)) for node, part in passage.nodes(span)]
         parts = parts or [(passage.first, self.drawn(passage.first))]
-        text, context = (" ".join(text.split()) for text in (passage.text[slice(*span)], passage.text))
-        return Spot(text, together(drawn for _, drawn in parts), parts[0][0], context)
+        text = " ".join(passage.text[slice(*span)].split())
+        return Spot(text, together(drawn for _, drawn in parts), parts[0][0], ((passage, span),))
+
+    def position(self, spot: Spot) -> tuple[int, int]:
+        """In reading order: the number of text nodes before it, and its offset in its passage."""
+        return self._order[spot.node], spot.parts[0][1][0] if spot.parts else 0
+
+    @cached_property
+    def _order(self) -> dict[Element, int]:
+        elements = list(self.root.iter())
+        return dict(
+            zip(elements, accumulate((one.tag == "ww-text" for one in elements), initial=0), strict=False)
+        )
 
     def drawn(self, element: Element, span: Span | None = None) -> Drawn:
         if (number := element.get("n")) is None:
@@ -129,9 +165,11 @@ class Reference:
         return drawn
 
     def box(self, passage: ReferencePassage) -> Box:
-        box = together(self.drawn(node) for _, node in passage.pieces).box
-        assert box
-        return box
+        if passage not in self._boxes:
+            box = together(self.drawn(node) for _, node in passage.pieces).box
+            assert box
+            self._boxes[passage] = box
+        return self._boxes[passage]
 
     def pictures(self) -> Iterator[tuple[Element, Box]]:
         """What is on screen and may show text that the page does not hold as text."""
@@ -230,6 +268,15 @@ def role(element: Element) -> str:
     return next(iter(element.get("role", "").lower().split()), "")
 
 
+def is_row(element: Element) -> bool:
+    return element.tag == "tr" or role(element) == "row"
+
+
+def table_of(node: Element) -> Element | None:
+    tables = (one for one in node.iterancestors() if one.tag == "table" or role(one) in _TABLES)
+    return next(tables, None)
+
+
 def common_ancestor(one: Element, other: Element) -> Element:
     above = {one, *one.iterancestors()}
     return next(element for element in (other, *other.iterancestors()) if element in above)
@@ -258,25 +305,22 @@ def _append(passages: list[ReferencePassage], space: str) -> None:
 
 def _spell_out_attributes(root: Element) -> None:
     """Give what is said only in attributes text nodes of its own, so that one search finds it all."""
-    said = [(value.getparent(), str(value)) for find in _SPOKEN_ATTRIBUTES for value in find(root)]
+    finders = (*_SPOKEN_ATTRIBUTES, _NAMED_BY_PLACEHOLDER)
+    said = [(value.getparent(), value.attrname, str(value)) for find in finders for value in find(root)]
     for element in root.iter("progress", "meter", "input"):
-        said += [(element, value) for value in gauge_values(element)]
-    said += [(element, element.get("placeholder", "")) for element in _NAMED_BY_PLACEHOLDER(root)]
-    said += [
-        (one, label)
-        for one in root.iterfind(".//*[@ww-label]")
-        for label in one.get("ww-label", "").split("\t")
-    ]
+        said += [(element, "value", value) for value in gauge_values(element)]
+    for element in root.iterfind(".//*[@ww-label]"):
+        said += [(element, "aria-label", label) for label in element.get("ww-label", "").split("\t")]
     for option in _LISTED_OPTIONS(root):
         select = next(option.iterancestors("select"))
         etree.SubElement(select, "ww-text", {"n": select.get("n"), "from": "option"}).text = "".join(
             option.itertext()
         )
     for title in root.iter("title"):
-        said += [(svg, "".join(title.itertext())) for svg in list(title.iterancestors("svg"))[:1]]
-    for element, text in said:
+        said += [(svg, "title", "".join(title.itertext())) for svg in list(title.iterancestors("svg"))[:1]]
+    for element, name, text in said:
         if text.strip() and (number := element.get("n")) is not None:
-            etree.SubElement(element, "ww-text", {"n": number, "from": "attribute"}).text = text
+            etree.SubElement(element, "ww-text", {"n": number, "from": "attribute", "said": name}).text = text
 
 
 def _is_raised(node: Element) -> bool:
