@@ -6,6 +6,9 @@ declare var webwitness: {
   isSecret(element: any): boolean;
   conceal(field: any): void;
   frameOwner(key: number): any;
+  version(): string;
+  // scrolling.js counts the page's answers to inputs here.
+  answers?: number;
   // hints.js keeps this between its two calls.
   heard?: any;
 };

@@ -3,11 +3,13 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from playwright.async_api import Page
 
-from webwitness_recorder.acting.elements import Element, Point, at_point, by_id, find, focused, point_on
+from webwitness_recorder.acting.elements import Element, at_point, by_id, find, focused, point_on
+from webwitness_recorder.acting.frames import Box, Point, placement_of
 from webwitness_recorder.acting.targets import NotYetError, Target
 from webwitness_recorder.actions.table import GRID, Action, ActionError
 from webwitness_recorder.browser.tabs import Tabs
@@ -69,6 +71,7 @@ class Aim:
         if "target" not in action:
             point = await self.on_screen(action["at"], grid=action.get("grid", False))
             element, disabled = await at_point(self.tabs.observer, point, self.tabs.latest)
+            await self._refuse_open_select(element, point)
             # A script may well press a dead spot on purpose; a model has to hear of it.
             if disabled and enabled and self.tabs.rules.model:
                 raise ActionError("the control at that point is disabled", "disabled")
@@ -93,19 +96,33 @@ class Aim:
 
     async def inside(self, element: Element, at: Sequence[float]) -> Point:
         """A point given from the element's top left corner, scrolled into view."""
-        _, _, width, height = await self.box(element)
+        own = await element.call("box")
+        width, height = own["width"], own["height"]
         if not (0 <= at[0] <= width + 1 and 0 <= at[1] <= height + 1):
             size = f"{round(width)}x{round(height)}"
             raise ActionError(
                 f"the point {at[0]:g},{at[1]:g} is off {element.shown}, which is {size}", "off_grid"
             )
-        await element.call("revealPoint", *at)
-        x, y, _, _ = await self.box(element)
-        return x + at[0], y + at[1]
+        own = await element.call("revealPoint", *at)
+        return (await placement_of(element.frame)).to_page(own["x"] + at[0], own["y"] + at[1])
 
-    async def box(self, element: Element) -> tuple[float, float, float, float]:
-        box, (x, y) = await element.call("box"), await element.frame.origin()
-        return box["x"] + x, box["y"] + y, box["width"], box["height"]
+    async def box(self, element: Element) -> Box:
+        return (await placement_of(element.frame)).box(await element.call("box"))
+
+    async def pulse(self) -> list[str]:
+        """It differs once the page has answered an input in any way."""
+        beats = []
+        for frame in self.tabs.observer.frames:
+            with suppress(NotYetError):
+                beats.append((await Element(frame, None, "").call("pulse"))["pulse"])
+        return beats
+
+    async def open_select(self) -> tuple[Element, Box] | None:
+        """The `<select>` whose list is open, and a box that holds the list."""
+        now = await self.focused() if "options=" in self.tabs.latest.text else None
+        if now is None or now[1]["list"] is None:
+            return None
+        return now[0], (await placement_of(now[0].frame)).box(now[1]["list"])
 
     async def focused(self) -> tuple[Element, dict[str, Any]] | None:
         return await focused(self.tabs.observer, self.tabs.latest)
@@ -122,6 +139,17 @@ class Aim:
                 if time.monotonic() >= deadline:
                     raise
             await asyncio.sleep(_POLL)
+
+    async def _refuse_open_select(self, hit: Element, point: Point) -> None:
+        """The pointer would pass through the list, and press what lies under it."""
+        if (now := await self.open_select()) and now[0].id != hit.id:
+            select, (x, y, width, height) = now
+            if 0 <= point[0] - x <= width and 0 <= point[1] - y <= height:
+                raise ActionError(
+                    f"the list of {select.shown} is open, and the pointer cannot reach its options; "
+                    "choose with `select` or with the arrow keys and Enter, or press Escape",
+                    "covered",
+                )
 
     def _note(self, element: Element) -> Element:
         self.target = self.target or element.shown

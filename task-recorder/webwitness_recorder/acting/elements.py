@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from webwitness.observation.lines import Observation
+from webwitness_recorder.acting.frames import Point, placement_of
 from webwitness_recorder.acting.scripts import program, script
 from webwitness_recorder.acting.targets import (
     Fit,
@@ -23,7 +24,7 @@ from webwitness_recorder.capture.errors import StaleWorldError
 from webwitness_recorder.capture.frames import FrameView
 from webwitness_recorder.capture.observer import Observer
 
-Point = tuple[float, float]
+_PROGRAM = ("dom", "composites", "lists", "scrolling", "selection", "element")
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,7 @@ class Element:
     async def call(self, verb: str, *args: object) -> dict[str, Any]:
         """Run one of the verbs in element.js."""
         try:
-            result: dict[str, Any] = await self.frame.call(
-                program("dom", "selection", "element"), verb, self.id, *args
-            )
+            result: dict[str, Any] = await self.frame.call(program(*_PROGRAM), verb, self.id, *args)
         except StaleWorldError:
             raise NotYetError(f"{self.shown} has left the page") from None
         if "error" in result:
@@ -80,8 +79,9 @@ async def at_point(observer: Observer, point: Point, latest: Observation) -> tup
     """What lies at a point of the viewport, in whichever frame, and whether it is disabled."""
     frame = observer.frames[0]
     while True:
-        x, y = await frame.origin()
-        hit = await Element(frame, None, "the page").call("at", point[0] - x, point[1] - y)
+        hit = await Element(frame, None, "the page").call(
+            "at", *(await placement_of(frame)).from_page(*point)
+        )
         if hit["key"] is None:
             return Element(frame, hit["id"], _shown(latest, hit["id"], hit["name"])), hit["disabled"]
         frame = await frame.child(hit["key"])
@@ -106,12 +106,26 @@ async def find(
     if quality >= Fit.WITHIN and not preferred and "id" not in target:
         text_quality, texts = await _find_text([within] if within else observer.frames, target)
         if text_quality < quality:
-            return choose(texts, target)
+            words = choose(await _in_front(texts), target)
+            control = (await words.call("controlFor", prefer[0]))["id"] if prefer else words.id
+            return Element(words.frame, control, words.shown)
     if not controls:
         raise missing(observation, target)
-    line, mark = choose([(control, show(*control)) for control in controls], target)
-    assert mark.id is not None
-    return Element(observer.frame_of(mark.id), mark.id, show(line, mark, context=False))
+    matches = [
+        (Element(observer.frame_of(mark.id), mark.id, show(line, mark, context=False)), show(line, mark))
+        for line, mark in controls
+        if mark.id
+    ]
+    return choose(await _in_front(matches), target)
+
+
+async def _in_front(matches: list[tuple[Element, str]]) -> list[tuple[Element, str]]:
+    """Without those behind a dialog's backdrop, whether or not the dialog says that it is modal."""
+    behind = set()
+    for frame in {element.frame for element, _ in matches} if len(matches) > 1 else ():
+        ids = [element.id for element, _ in matches if element.frame is frame]
+        behind |= set((await Element(frame, None, "the page").call("behindVeil", ids))["ids"])
+    return [match for match in matches if match[0].id not in behind] or matches
 
 
 async def point_on(observer: Observer, element: Element, *, enabled: bool = True) -> Point:
@@ -123,11 +137,11 @@ async def point_on(observer: Observer, element: Element, *, enabled: bool = True
 
     async def through_frames(force_scroll: bool) -> Point:
         spot = await element.call("point", enabled, force_scroll)
-        origin = await element.frame.origin()
-        x, y = origin[0] + spot["x"], origin[1] + spot["y"]
+        placement = await placement_of(element.frame)
+        x, y = placement.to_page(spot["x"], spot["y"])
         await Element(main, None, element.shown).call("frameAt", x, y)
         # Another process's frame scrolls the page around it a moment late.
-        if await element.frame.origin() != origin:
+        if await placement_of(element.frame) != placement:
             raise NotYetError(f"{element.shown} keeps moving", "failed")
         return x, y
 

@@ -12,12 +12,12 @@ from playwright.async_api import Error as PlaywrightError
 from webwitness.observation.lines import Observation
 from webwitness.observation.marks import Mark, render_parts
 from webwitness_recorder.acting.elements import page_object
+from webwitness_recorder.acting.frames import Box, Placement, placement_of
 from webwitness_recorder.acting.scripts import program, script
 from webwitness_recorder.acting.targets import shorten
 from webwitness_recorder.capture.errors import CaptureError, StaleWorldError
 from webwitness_recorder.capture.frames import FrameView
 
-Box = tuple[float, float, float, float]
 
 MAX_HINTS = 120
 _FRAME_LIMIT = 10.0
@@ -62,19 +62,19 @@ class _Reader:
         try:
             async with asyncio.timeout(_FRAME_LIMIT):
                 found = await self._collect(frame)
-                origin = await frame.origin()
+                placement = await placement_of(frame)
                 children = {each["id"]: await frame.child(each["key"]) for each in found["frames"]}
         except (StaleWorldError, CaptureError, PlaywrightError, TimeoutError):
             self.notes.append(f"{'a frame' if frame.prefix else 'the page'} gave no hints")
             return
         if not frame.prefix:
             self._screen = found["viewport"]["width"], found["viewport"]["height"]
-            self.hints.append(_line({"id": found["page"], "kind": "page", "details": {}}, origin, False))
+            self.hints.append(_line({"id": found["page"], "kind": "page", "details": {}}, placement, False))
         for hint in found["hints"]:
             current = self._entered is not None and children.get(hint["id"]) is self._entered
-            self.hints.append(_line(hint, origin, current))
+            self.hints.append(_line(hint, placement, current))
         for control, box in found["boxes"].items():
-            x, y, width, height = placed = _placed(box, origin)
+            x, y, width, height = placed = placement.box(box)
             if x < self._screen[0] and y < self._screen[1] and x + width > 0 and y + height > 0:
                 self.boxes[control] = placed
         for child in children.values():
@@ -99,15 +99,9 @@ class _Reader:
         return await frame.call(code, "collect", own)
 
 
-def _placed(box: Mapping[str, float], origin: tuple[float, float]) -> Box:
-    return box["x"] + origin[0], box["y"] + origin[1], box["width"], box["height"]
-
-
-def _line(hint: Mapping[str, Any], origin: tuple[float, float], current: bool) -> str:
+def _line(hint: Mapping[str, Any], placement: Placement, current: bool) -> str:
     details = {
-        key: (
-            ",".join(f"{round(n)}" for n in _placed(value, origin)) if key == "box" else _brief(value, key),
-        )
+        key: (",".join(f"{round(n)}" for n in placement.box(value)) if key == "box" else _brief(value, key),)
         for key, value in hint["details"].items()
         if value
     }

@@ -5,14 +5,14 @@ from typing import Any
 
 from webwitness_recorder.acting.aim import Aim
 from webwitness_recorder.acting.choosing import choose_options
-from webwitness_recorder.acting.elements import Element
+from webwitness_recorder.acting.elements import Element, point_on
+from webwitness_recorder.acting.entering import enter_text, write_text
 from webwitness_recorder.acting.targets import FIELDS, NotYetError
 from webwitness_recorder.actions.keys import chords
 from webwitness_recorder.actions.table import Action, ActionError
 from webwitness_recorder.policy.masking import typed_text
 
-# A longer text is pasted, bar its end, since each key costs a round trip.
-_KEYED_CHARACTERS = 200
+_LINE_BREAK = re.compile(r"\r\n?")
 _NUMBER = re.compile(r"(-?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?)?")
 
 
@@ -42,7 +42,18 @@ async def write(aim: Aim, action: Action) -> None:
         raise ActionError("no field has the focus, so the secret was not typed")
     else:
         aim.on_typing(text, False)
-    await _key_in(aim, text)
+    text = _LINE_BREAK.sub("\n", text)
+    if now is None or now[1]["entry"] != "keys":
+        await aim.page.keyboard.type(text)
+    elif now[1]["readonly"]:
+        raise ActionError(f"{now[0].shown} is read-only", "disabled")
+    elif now[1]["oneLine"] and "\n" in text:
+        # There the Enter key is all that a line break can mean.
+        line, _, rest = text.partition("\n")
+        await write_text(aim, now[0], line)
+        await aim.page.keyboard.type(f"\n{rest}")
+    else:
+        await write_text(aim, now[0], text)
 
 
 async def transfer(aim: Aim, action: Action) -> None:
@@ -102,27 +113,20 @@ async def _announce(aim: Aim, written: str, element: Element, field: dict[str, A
 
 
 async def _replace(aim: Aim, element: Element, field: dict[str, Any], text: str, *, clear: bool) -> None:
+    text = _LINE_BREAK.sub("\n", text)
     if field["entry"] == "value":
         await element.call("setValue", text)
     elif field["entry"] == "select":
-        await choose_options(element, [text])
+        await choose_options(aim, element, [text])
     elif field["number"] and not _NUMBER.fullmatch(text):
         raise ActionError(f"{element.shown} takes only a number, such as 12 or 3.5", "invalid")
+    elif field["oneLine"] and "\n" in text:
+        raise ActionError(
+            f"{element.shown} holds one line, and the text has a line break; to press Enter, give `submit`",
+            "invalid",
+        )
     else:
-        if field["entry"] == "keys" and not (await element.call("selectValue"))["empty"]:
-            if not clear:
-                await element.call("caretToEnd")
-            elif not text:
-                await aim.page.keyboard.press("Delete")
-        await _key_in(aim, text)
-
-
-async def _key_in(aim: Aim, text: str) -> None:
-    text = text.replace("\r\n", "\n")
-    if len(text) > _KEYED_CHARACTERS:
-        await aim.page.keyboard.insert_text(text[:-1])
-        text = text[-1]
-    await aim.page.keyboard.type(text)
+        await enter_text(aim, element, field, text, clear=clear)
 
 
 async def _enter_field(aim: Aim, action: Action) -> tuple[Element, dict[str, Any]]:
@@ -139,7 +143,13 @@ async def _enter_field(aim: Aim, action: Action) -> tuple[Element, dict[str, Any
                     f"{shown} is {'disabled' if field['disabled'] else 'read-only'}", "disabled"
                 )
             return Element(element.frame, field["id"], shown), field
+        if "target" in action and "at" not in action and field["id"] != element.id:
+            element = Element(element.frame, field["id"], shown)
+            point = await aim.soon(lambda: point_on(aim.tabs.observer, element))
+        before = await aim.focused()
         await aim.page.mouse.click(*point)
+        if before and "target" in action and not field["proxy"]:
+            await _leave(aim, before[0], element)
 
     async def writable() -> tuple[Element, dict[str, Any]]:
         now = await aim.focused()
@@ -151,3 +161,18 @@ async def _enter_field(aim: Aim, action: Action) -> tuple[Element, dict[str, Any
         return Element(now[0].frame, now[0].id, shown or now[0].shown), now[1]
 
     return await aim.soon(writable)
+
+
+async def _leave(aim: Aim, previous: Element, field: Element) -> None:
+    """A click that leaves the focus where it was would send the text to the wrong field."""
+
+    async def left() -> None:
+        now = await aim.focused()
+        if now is None or now[0].id != previous.id or previous.id == field.id:
+            return
+        if previous.frame is field.frame and (await field.call("owns", previous.id))["yes"]:
+            return
+        if not (await field.call("focus"))["focused"]:
+            raise NotYetError(f"{field.shown} did not take the focus", "failed")
+
+    await aim.soon(left)

@@ -7,7 +7,10 @@ from contextlib import asynccontextmanager
 from itertools import pairwise
 
 from webwitness_recorder.acting.aim import Aim
-from webwitness_recorder.acting.elements import Element, Point
+from webwitness_recorder.acting.choosing import choose_in_open_select
+from webwitness_recorder.acting.elements import Element, point_on
+from webwitness_recorder.acting.frames import Point
+from webwitness_recorder.acting.targets import NotYetError
 from webwitness_recorder.actions.keys import held_keys
 from webwitness_recorder.actions.table import Action, ActionError
 
@@ -18,9 +21,13 @@ _STROKE_MOVES = 60
 # How far inside its corner a box's resize grip is held.
 _GRIP = 4
 _PAST_MIDDLE = 3
+# Seconds for a page to answer the wheel.
+_WHEEL = 0.5
 
 
 async def click(aim: Aim, action: Action) -> None:
+    if await choose_in_open_select(aim, action):
+        return
     _, point = await aim.reach(action)
     keyboard, modifiers = aim.page.keyboard, action.get("modifiers", ())
     for key in modifiers:
@@ -65,6 +72,8 @@ async def drag(aim: Aim, action: Action) -> None:
         # Before the drag begins, since a list moves its items out of the way.
         if goal.id == source.id or (await goal.call("inView"))["yes"]:
             end = await _drop_point(aim, start, goal, action)
+    await aim.page.mouse.move(*start)
+    before = await aim.pulse()
     async with pressed(aim, start):
         if end is None:
             assert goal is not None
@@ -75,6 +84,10 @@ async def drag(aim: Aim, action: Action) -> None:
         await aim.page.mouse.move(*end, steps=int(action.get("steps", _DRAG_STEPS)))
         # A drop target accepts only once it has had a `dragover`, which takes a second move.
         await aim.page.mouse.move(*end)
+    if goal is None or goal.id == source.id or await _answered(aim, before, 0):
+        return
+    if not (await source.call("opaque"))["yes"] and not await _answered(aim, before):
+        raise ActionError(f"the page did not answer the drag of {source.shown} onto {goal.shown}")
 
 
 async def draw(aim: Aim, action: Action) -> None:
@@ -93,11 +106,18 @@ async def draw(aim: Aim, action: Action) -> None:
 async def resize(aim: Aim, action: Action) -> str:
     element, _ = await aim.reach(action)
     before = (await aim.box(element))[2:]
-    x, y = await aim.inside(element, [max(0, length - _GRIP) for length in before])
+    own = await element.call("box")
+    x, y = await aim.inside(element, [max(0, own[side] - _GRIP) for side in ("width", "height")])
     async with pressed(aim, (x, y)):
         await aim.page.mouse.move(x + action["by"][0], y + action["by"][1], steps=_DRAG_STEPS)
-    after = (await aim.box(element))[2:]
-    return "its size was {:.0f}x{:.0f} and is {:.0f}x{:.0f}".format(*before, *after)
+
+    async def resized() -> str:
+        after = (await aim.box(element))[2:]
+        if any(action["by"]) and math.dist(before, after) < 0.5:
+            raise NotYetError("{} kept its size of {:.0f}x{:.0f}".format(element.shown, *before), "failed")
+        return "its size was {:.0f}x{:.0f} and is {:.0f}x{:.0f}".format(*before, *after)
+
+    return await aim.soon(resized)
 
 
 async def scroll(aim: Aim, action: Action) -> str | None:
@@ -118,13 +138,17 @@ async def scroll(aim: Aim, action: Action) -> str | None:
         result = {} if action.get("wheel") else await region.call("scroll", vertical, pixels, screens)
         if result.get("scrolled"):
             moved |= result["moved"]
+            continue
+        if "target" in action and region.id is not None:
+            await aim.page.mouse.move(*await point_on(aim.tabs.observer, region, enabled=False))
+        before = await aim.pulse()
+        await _wheel(aim, action, vertical, pixels, screens)
+        if await _answered(aim, before, _WHEEL):
+            moved = True
         elif "target" in action:
             raise ActionError(
                 f"nothing around {region.shown} scrolls {'up or down' if vertical else 'sideways'}"
             )
-        else:
-            await _wheel(aim, action, vertical, pixels, screens)
-            moved = True
     return None if moved else "nothing moved: it scrolls no further that way"
 
 
@@ -140,6 +164,18 @@ async def pressed(aim: Aim, point: Point) -> AsyncIterator[None]:
         await mouse.up()
         raise
     await mouse.up()
+
+
+async def _answered(aim: Aim, before: list[str], limit: float | None = None) -> bool:
+    async def changed() -> bool:
+        if await aim.pulse() == before:
+            raise NotYetError("")
+        return True
+
+    try:
+        return await aim.soon(changed, limit)
+    except NotYetError:
+        return False
 
 
 async def _move_if_told(aim: Aim, action: Action, steps: int) -> None:
@@ -176,7 +212,7 @@ async def _wheel(aim: Aim, action: Action, vertical: bool, pixels: float | None,
     """For what does not scroll itself: the page around a frame may, or a map may zoom."""
     top = aim.document(top=True)
     size = await top.call("viewport")
-    if not action.get("wheel") and "at" not in action:
+    if not action.get("wheel") and not action.keys() & {"at", "target"}:
         await aim.page.mouse.move(size["width"] / 2, size["height"] / 2)
     distance = screens * size["height" if vertical else "width"] if pixels is None else pixels
     await aim.page.mouse.wheel(*((0, distance) if vertical else (distance, 0)))

@@ -40,6 +40,7 @@ onmousemove = (event) => event.buttons && set((event.x - track.offsetLeft) / 400
         ("Text", "bid", "tab_close()", "failed", "the only tab"),
         ("Text", "bid", "tab_focus(3)", "missing", "no tab 3"),
         (SLIDER.format(top=9, step=1, keys=1), "zip", "set_slider_value(@it, 10)", "invalid", "from 0 to 9"),
+        (SLIDER.format(top=90, step=10, keys=1), "zip", "set_slider_value(@it, 23)", "failed", "is at 20"),
     ],
 )
 async def test_a_failed_action_says_why(stage, html, toolset, calls, kind, cause):
@@ -58,14 +59,13 @@ async def test_an_id_does_not_outlive_its_page(stage):
 
 
 @pytest.mark.parametrize(
-    ("top", "step", "keys", "wanted", "reached"),
-    [(9, 1, 1, 4, 4), (100, 1, 0, 37, 37), (2000, 1, 1, 1234, 1234), (100, 10, 1, 23, 20)],
+    ("top", "step", "keys", "wanted"),
+    [(9, 1, 1, 4), (100, 1, 0, 37), (2000, 1, 1, 1234)],
 )
-async def test_a_slider_is_set_by_keys_by_the_pointer_or_by_both(stage, top, step, keys, wanted, reached):
+async def test_a_slider_is_set_by_keys_by_the_pointer_or_by_both(stage, top, step, keys, wanted):
     await stage.show(SLIDER.format(top=top, step=step, keys=keys))
-    done = await stage.do("zip", f"set_slider_value(@track, {wanted})")
-    assert await stage.tabs.page.evaluate("it.ariaValueNow") == str(reached)
-    assert done.text == (None if wanted == reached else "the slider cannot reach 23, and is at 20")
+    await stage.do("zip", f"set_slider_value(@track, {wanted})")
+    assert await stage.tabs.page.evaluate("it.ariaValueNow") == str(wanted)
 
 
 async def test_a_selection_runs_across_elements_and_skips_hidden_text(stage):

@@ -57,7 +57,7 @@ const reaches = (hit, element) =>
   lineage(hit).includes(element) || element.contains(hit) || (hit === element.getRootNode().host && element.querySelector("slot") !== null);
 
 // A styled checkbox is often a pixel wide or under its own drawing, and people click its label.
-function spotOn(element) {
+function spotOn(element, avoids = (_hit) => false) {
   const surfaces = [element, ...(element.labels ?? [])];
   let cover = null;
   for (const surface of surfaces) {
@@ -68,7 +68,7 @@ function spotOn(element) {
       for (const [across, down] of SPOTS) {
         const [x, y] = [left + width * across, top + height * down];
         const hit = elementAt(x, y);
-        if (!hit) continue;
+        if (!hit || avoids(hit)) continue;
         // A link inside a label would take the click for itself.
         const link = surface !== element && hit.closest("a[href], button");
         if (link && link !== element && surface.contains(link)) continue;

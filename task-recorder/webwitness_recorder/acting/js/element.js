@@ -12,7 +12,6 @@ const PICKED = {
   range: "a number that the slider can reach",
 };
 const CONTROLS = "a[href], button, input, select, textarea, label, [role=combobox], [role=listbox], [role=button]";
-const HANDLES = "input[type=range], [role=slider], .ui-slider-handle";
 
 const changed = (element) => {
   element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
@@ -34,7 +33,7 @@ function entryOf(element) {
   }
   if (element.localName === "select") return "select";
   if (element.localName === "textarea" || element.isContentEditable) return "keys";
-  return element.matches("[role=textbox], [role=searchbox], [role=combobox]") ? "widget" : null;
+  return element.editContext || element.matches("[role=textbox], [role=searchbox], [role=combobox], [role=spinbutton]") ? "widget" : null;
 }
 
 // Select2 and its like hide the <select>, which then holds only the options that were chosen.
@@ -51,26 +50,62 @@ const fieldOf = (element) => ({
   secret: isSecret(element),
   number: element.type === "number",
   oneLine: element.localName === "input",
-  // A terminal or a code editor passes a click on to a hidden field.
+  editor: element.isContentEditable,
+  // An editor passes a click on to a hidden field.
   proxy: !element.matches(CONTROLS) && element.querySelectorAll("input:not([type=checkbox], [type=radio]), textarea").length === 1,
+  list: openListOf(element),
   readonly: element.readOnly === true,
   disabled: isDisabled(element),
 });
+
+// What a field holds, and what stands around its caret.
+function heldBy(field) {
+  const native = field.matches("input, textarea");
+  const placeholders = native ? [] : [...field.querySelectorAll("[aria-hidden=true], [contenteditable=false]")];
+  const text = native ? field.value : placeholders.reduce((rest, each) => rest.replace(each.innerText || "", ""), field.innerText).trim();
+  const [from, to] = [field.selectionStart ?? null, field.selectionEnd];
+  const limitOf = (box) => (box.maxLength > 0 ? box.maxLength : null);
+  const { width, height } = boxOf(field);
+  // A terminal or a code editor takes its keys in a field that nobody sees, and draws the text itself.
+  const relay = Boolean(field.editContext) || (field.localName === "textarea" && (!isDrawn(field) || width < 12 || height < 4));
+  const host = relay ? lineage(field).find((up) => up !== field && boxOf(up).height > 30 && boxOf(up).width > 60) : shellOf(field);
+  return {
+    text,
+    head: from === null ? (text ? null : "") : text.slice(0, from),
+    tail: from === null ? "" : text.slice(to),
+    // An autocomplete may add the rest of a word, selected.
+    suggests: from !== null && from < to && to === text.length,
+    unreadable: field.validity?.badInput ?? false,
+    limit: limitOf(field),
+    editor: field.isContentEditable,
+    relay,
+    around: relay && (!host || host.querySelector("canvas") || isSecret(field)) ? null : host === field ? "" : host.innerText,
+    segmented: !native && field.role === "spinbutton",
+    boxes: boxesWith(field).map((box) => ({ id: idOf(box), limit: limitOf(box), top: Number(box.ariaValueMax) })),
+  };
+}
+
+function tickBoxOf(element) {
+  const boxes = element.control ? [element.control] : element.ariaChecked ? [element] : within(element, TICK_BOXES);
+  return element.matches(TICK_BOXES) ? element : boxes.length === 1 && boxes[0].matches(`${TICK_BOXES}, [aria-checked]`) ? boxes[0] : null;
+}
+
+const placeOfPage = () => `${location.href} ${document.title}`;
 
 const verbs = {
   // Scrolls only if it must, since scrolling changes the screenshot.
   async point(element, mustBeEnabled, forceScroll) {
     if (mustBeEnabled && isDisabled(element)) return later("is disabled", "disabled");
-    let spot = forceScroll ? { error: true } : spotOn(element);
+    let spot = forceScroll ? { error: true } : spotOnWidget(element);
     for (const block of ["center", "end", "start"]) {
       if (!spot.error) break;
       reveal(element, block);
       await painted();
-      spot = spotOn(element);
+      spot = spotOnWidget(element);
     }
     if (spot.error) return spot;
     await painted();
-    const again = spotOn(element);
+    const again = spotOnWidget(element);
     const still = Math.abs(again.x - spot.x) < 2 && Math.abs(again.y - spot.y) < 2;
     return still ? again : later("keeps moving", "failed");
   },
@@ -89,6 +124,18 @@ const verbs = {
   name: (element) => ({ name: nameOf(element), key: frameKey(element) }),
 
   box: boxOf,
+
+  controlFor(words, role) {
+    const control = role in SOUGHT ? controlFor(words, SOUGHT[role]) : words;
+    return { id: idOf(control) };
+  },
+
+  behindVeil: (_, ids) => ({ ids: ids.filter((id) => byId(id) && isBehindVeil(byId(id))) }),
+
+  pulse,
+
+  // The pixels of a canvas or a frame may answer a drag with no trace in this document.
+  opaque: (element) => ({ yes: within(element, "canvas, iframe, frame, object, embed").length > 0 }),
 
   // Scrolls until a point, given from the element's top left corner, is in view.
   async revealPoint(element, across, down) {
@@ -123,12 +170,12 @@ const verbs = {
 
   painted: async () => (await painted(), await painted(), {}),
 
-  ticked(element) {
-    const box = element.control ?? element;
-    const radio = box.matches("input[type=radio], [role=radio], [role=menuitemradio]");
-    if (box.matches("input[type=checkbox], input[type=radio]")) return { ticked: box.checked, radio };
-    const state = box.ariaChecked ?? box.ariaPressed;
-    return state ? { ticked: state === "true", radio } : { error: "is not a tick box, a radio button or a switch" };
+  async ticked(element, settled) {
+    if (settled) await painted();
+    const box = tickBoxOf(element);
+    if (!box) return { error: "is not a tick box, a radio button or a switch" };
+    const row = box.closest("tr, li, [role=row], [role=listitem]") ?? box.labels?.[0] ?? box;
+    return { id: idOf(box), ticked: isTicked(box), radio: box.matches(RADIOS), words: row.textContent.match(/\p{L}+|\d+/gu) ?? [] };
   },
 
   text(target) {
@@ -156,7 +203,11 @@ const verbs = {
   // The handle of a slider, given the handle, its track or its label.
   slider(element) {
     const own = element.control ?? element;
-    const handles = own.matches(HANDLES) ? [own] : [...own.querySelectorAll(HANDLES)];
+    const stars = starsOf(own);
+    // A handle may be drawn around a range field.
+    const all = own.matches(`${HANDLES}, [aria-valuenow]`) ? [own] : within(own, HANDLES);
+    const handles = all.filter((handle) => !all.some((other) => other !== handle && handle.contains(other)));
+    if (!handles.length && stars.length > 1 && stars.some((star) => star.value !== null)) return { stars };
     if (handles.length !== 1) return { error: handles.length ? "has several handles; name one" : "is not a slider" };
     const [handle] = handles;
     if (isDisabled(handle)) return later("is disabled", "disabled");
@@ -176,7 +227,19 @@ const verbs = {
 
   enter: () => (window.focus(), {}),
 
-  field: (element) => fieldOf(element.control ?? element),
+  // Given its label or its wrapper, the field itself, or the first of a row of boxes.
+  field(element) {
+    const own = element.control ?? element;
+    const inner = entryOf(own) || own.matches(CONTROLS) ? [] : within(own, `${TEXT_FIELDS}, select`).filter(isDrawn);
+    return fieldOf(inner.length && boxesWith(inner[0]).length === inner.length ? inner[0] : own);
+  },
+
+  async held(field, settled) {
+    if (settled) await painted();
+    return field.isConnected ? heldBy(field) : later("has left the page", "missing");
+  },
+
+  owns: (element, id) => ({ yes: lineage(byId(id)).includes(shellOf(element)) }),
 
   focused() {
     let element = document.hasFocus() ? document.activeElement : null;
@@ -194,13 +257,13 @@ const verbs = {
   selectValue(element) {
     if (element.select) element.select();
     else getSelection().selectAllChildren(element);
-    return { empty: !(element.value ?? element.textContent) && !element.validity?.badInput };
+    return {};
   },
 
   // The right arrow would go to the start of a right-to-left text.
   caretToEnd: () => (getSelection().modify("move", "forward", "documentboundary"), {}),
 
-  setValue(element, value) {
+  async setValue(element, value) {
     const before = element.value;
     element.value = value;
     const same = element.type === "range" ? Number(element.value) === Number(value) : element.value || !value;
@@ -209,34 +272,65 @@ const verbs = {
       const example = PICKED[element.type];
       return { error: `does not take that value; give ${element.type === "range" ? "" : "one such as "}${example}` };
     }
+    const set = element.value;
     element.focus();
     changed(element);
-    return {};
+    await painted();
+    return element.value === set || !element.isConnected ? {} : { error: "did not keep the value", kind: "failed" };
   },
 
   options: (element) => ({
     widget: widgetFor(element),
     multiple: element.multiple,
-    options: [...element.options].map((option) => ({ label: option.label, value: option.value, disabled: option.matches(":disabled") })),
+    open: openListOf(element) !== null,
+    options: [...element.options].map((option) => ({
+      index: option.index,
+      label: option.label,
+      value: option.value,
+      selected: option.selected,
+      disabled: option.matches(":disabled"),
+    })),
   }),
 
-  // The options of an ARIA list, if it says which are its own and they are on offer now.
-  ownOptions(element) {
-    const box = element.closest("[role=combobox], [role=listbox]") ?? element;
-    const ids = ["aria-controls", "aria-owns"].flatMap((name) => box.getAttribute(name)?.match(/\S+/g) ?? []);
-    const lists = [box, ...ids.map((id) => box.getRootNode().getElementById(id))];
-    const all = [...new Set(lists.flatMap((list) => [...(list?.querySelectorAll("[role=option]") ?? [])]))];
-    const open = all.some((option) => !spotOn(option).error);
-    const shown = open ? all.filter((option) => option.checkVisibility({ visibilityProperty: true })) : [];
+  // Given its label, its wrapper or a part of it, the element that says what the list offers.
+  opener(element) {
+    const own = element.control ?? element;
+    const inner = within(own, `${OPENERS}, [role=listbox]`);
+    const beside = own.matches(CONTROLS) || inner.length ? [] : within(parentOf(own) ?? own, "input[role=combobox]");
+    const found = inner.length ? inner : beside.filter((input) => shellOf(input).contains(own));
+    return { id: idOf(own.closest("[role=combobox]") ?? (found.length === 1 ? found[0] : own)) };
+  },
+
+  ownOptions,
+
+  // Those that belong to another list, which lies in the page with a name of its own.
+  foreignOptions(opener, ids) {
+    const name = (each) => each.ariaLabel ?? each.getAttribute("aria-labelledby");
+    const floats = (list) => lineage(list).some((up) => /absolute|fixed/.test(getComputedStyle(up).position));
+    const isOther = (list) => list && name(list) && name(list) !== name(opener) && !list.contains(opener) && !floats(list);
+    return { ids: ids.filter((id) => byId(id) && isOther(byId(id).closest("[role=listbox]"))) };
+  },
+
+  turnList: (option, opener, place) => turnList(option, byId(opener), place),
+
+  async shown(opener, label) {
+    await painted();
+    if (!opener.isConnected) return later("has left the page", "missing");
+    return { ...shownBy(opener), times: timesShown(label), place: placeOfPage() };
+  },
+
+  async option(option, label) {
+    await painted();
+    const row = option.closest(`${OPTIONS}, li`) ?? option;
+    const typing = document.activeElement;
     return {
-      shut: !open && (box.ariaExpanded ? box.ariaExpanded === "false" : ids.length + all.length > 0),
-      options: shown.map((option) => ({
-        id: idOf(option),
-        label: option.ariaLabel || option.innerText.trim() || option.title || (option.querySelector("[alt]")?.alt ?? ""),
-        disabled: isDisabled(option),
-        // Another click would take it out again.
-        kept: option.ariaSelected === "true" && option.closest("[aria-multiselectable=true]") !== null,
-      })),
+      // A virtual list gives its rows other options.
+      drawn: isDrawn(row.labels?.[0] ?? row) && spaced(labelOfOption(row)).toLowerCase().includes(spaced(label).toLowerCase()),
+      chosen: isChosen(row),
+      markup: row.outerHTML,
+      typed: typing instanceof HTMLInputElement && !isSecret(typing) ? typing.value : "",
+      times: timesShown(label),
+      place: placeOfPage(),
     };
   },
 
@@ -244,23 +338,12 @@ const verbs = {
   choose(element, indexes) {
     element.focus();
     [...element.options].forEach((option, index) => (option.selected = indexes.includes(index)));
+    const values = [...element.selectedOptions].map((option) => option.value);
     changed(element);
-    return {};
+    return { values };
   },
 
-  // The distance is `pixels`, or else `screens` of the region that scrolls.
-  scroll(element, vertical, pixels, screens) {
-    const middle = lineage(elementAt(innerWidth / 2, innerHeight / 2));
-    const modal = middle.some((each) => each.matches(":modal, [aria-modal=true]"));
-    const page = document.scrollingElement;
-    const choices = element ? [...lineage(element), page] : modal ? [...middle, page] : [page, ...middle];
-    const region = choices.find((each) => each && scrolls(each, vertical));
-    if (!region) return { scrolled: false };
-    const place = () => (vertical ? region.scrollTop : region.scrollLeft);
-    const [before, distance] = [place(), pixels ?? screens * (vertical ? region.clientHeight : region.clientWidth)];
-    region.scrollBy({ [vertical ? "top" : "left"]: distance, behavior: "instant" });
-    return { scrolled: true, moved: place() !== before };
-  },
+  scroll: scrollRegion,
 };
 
 function main(verb, id, ...args) {

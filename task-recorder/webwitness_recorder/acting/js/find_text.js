@@ -30,6 +30,9 @@
   const textOf = (element) => (element.innerText ?? element.textContent).replace(/\s+/g, " ").trim();
   const shown = (element) => element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
 
+  // A <select>'s text is that of all its options, shown or not.
+  const isOptionsOnly = (element) => element.localName === "select" && !squeeze(labelOf(element)).includes(wanted);
+
   const wanted = squeeze(name).replace(/[:*]+$/, "");
   const selector = role ? [ROLES[role], `[role="${CSS.escape(role)}"]`].filter(Boolean).join(", ") : "*";
   const found = [];
@@ -58,6 +61,6 @@
     return "";
   };
   return found
-    .filter((element) => !outer.has(element))
+    .filter((element) => !outer.has(element) && !(wanted && isOptionsOnly(element)))
     .map((element) => ({ id: idOf(element), texts: [textOf(element), labelOf(element)].filter(Boolean), around: around(element) }));
 };
