@@ -121,7 +121,8 @@ async def _choose_by_clicks(aim: Aim, opener: Element, name: str) -> None:
     point = await aim.soon(lambda: point_on(aim.tabs.observer, element))
     await aim.page.mouse.move(*point)
     looks = await element.call("option", option["label"])
-    await aim.page.mouse.click(*point)
+    # The list may have moved meanwhile, or scrolled under the pointer.
+    await aim.page.mouse.click(*await aim.soon(lambda: point_on(aim.tabs.observer, element)))
     await aim.soon(lambda: _check_choice(opener, element, option["label"], others, before, looks))
 
 

@@ -18,7 +18,6 @@ from webwitness_recorder.acting.targets import shorten
 from webwitness_recorder.capture.errors import CaptureError, StaleWorldError
 from webwitness_recorder.capture.frames import FrameView
 
-
 MAX_HINTS = 120
 _FRAME_LIMIT = 10.0
 

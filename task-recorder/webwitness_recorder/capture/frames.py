@@ -187,14 +187,6 @@ class FrameView:
         """The frame around this one, and the key of its <iframe> there."""
         return (self._parent, self._key) if self._parent else None
 
-    async def origin(self) -> tuple[float, float]:
-        """Where the frame's viewport now lies in the page's."""
-        if self._parent is None:
-            return 0.0, 0.0
-        x, y = await self._parent.call("key => webwitness.frameOrigin(webwitness.frameOwner(key))", self._key)
-        outer_x, outer_y = await self._parent.origin()
-        return outer_x + x, outer_y + y
-
     async def _enter(self) -> int:
         request = {"frameId": self.id, "worldName": WORLD}
         previous = self.target

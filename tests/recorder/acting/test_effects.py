@@ -300,6 +300,13 @@ async def test_a_click_lands_where_a_transformed_frame_draws_its_target(act, sta
     assert await stage.tabs.page.frames[1].inner_text("#log") == "Pressed: Keep"
 
 
+async def test_all_that_a_scaled_frame_shows_is_on_screen(play, site):
+    site["/inner"] = page("two_buttons")
+    frame = '<iframe src=/inner style="width:1600px;height:1000px;scale:.5;transform-origin:0 0"></iframe>'
+    run = await play(frame, step("click", "Keep"))
+    assert [line.zone for line in run.observation(1).lines if "Footer note" in line.text] == ["screen"]
+
+
 async def test_a_stored_scroll_says_that_nothing_moved(play):
     run = await play("<p>Short", step("scroll"))
     assert "nothing moved" in run.steps[0].details["note"]

@@ -27,6 +27,15 @@ function reveal(element, block = "center") {
   });
 }
 
+// A list or a dialog that slides in may stand still for a frame on a busy machine.
+async function arrived(element) {
+  const endsSoon = (animation) => Number(animation.effect.getComputedTiming().endTime) - Number(animation.currentTime) < 1000;
+  const running = lineage(element)
+    .flatMap((up) => up.getAnimations())
+    .filter((animation) => animation.playState === "running" && endsSoon(animation));
+  await Promise.race([Promise.allSettled(running.map((animation) => animation.finished)), new Promise((done) => setTimeout(done, 1000))]);
+}
+
 function entryOf(element) {
   if (element.localName === "input") {
     return TYPED.includes(element.type) ? "keys" : element.type in PICKED ? "value" : null;
@@ -96,6 +105,7 @@ const verbs = {
   // Scrolls only if it must, since scrolling changes the screenshot.
   async point(element, mustBeEnabled, forceScroll) {
     if (mustBeEnabled && isDisabled(element)) return later("is disabled", "disabled");
+    await arrived(element);
     let spot = forceScroll ? { error: true } : spotOnWidget(element);
     for (const block of ["center", "end", "start"]) {
       if (!spot.error) break;

@@ -12,7 +12,6 @@ globalThis.webwitness = {
   reference,
   unrest,
   reply,
-  frameOrigin,
   fetchDocument,
   pdfPageCount,
   observe(options) {

@@ -197,8 +197,17 @@ function farZone(element, rect, sight) {
 // What a frame's document needs to know of its surroundings, in its own coordinates.
 function frameSight(owner, sight, covers) {
   const box = rectOf(owner);
-  const [x, y] = frameOrigin(owner);
-  const shift = (rect) => ({ left: rect.left - x, top: rect.top - y, right: rect.right - x, bottom: rect.bottom - y });
+  // A frame may be drawn scaled or zoomed.
+  const [across, down] = [(box.right - box.left) / owner.offsetWidth || 1, (box.bottom - box.top) / owner.offsetHeight || 1];
+  const style = getComputedStyle(owner);
+  const x = box.left + across * (owner.clientLeft + parseFloat(style.paddingLeft));
+  const y = box.top + down * (owner.clientTop + parseFloat(style.paddingTop));
+  const shift = ({ left, top, right, bottom }) => ({
+    left: (left - x) / across,
+    top: (top - y) / down,
+    right: (right - x) / across,
+    bottom: (bottom - y) / down,
+  });
   const place = locate(box, sight);
   return {
     origin: [x, y],
@@ -208,10 +217,4 @@ function frameSight(owner, sight, covers) {
     ground: paper.sureGround(owner, box),
     covers: place.shown ? covers.over(place.shown, owner, sight).map(({ rect, opaque }) => ({ rect: shift(rect), opaque })) : [],
   };
-}
-
-function frameOrigin(owner) {
-  const box = rectOf(owner);
-  const style = getComputedStyle(owner);
-  return [box.left + owner.clientLeft + parseFloat(style.paddingLeft), box.top + owner.clientTop + parseFloat(style.paddingTop)];
 }
