@@ -9,10 +9,10 @@ from webwitness_verifier.checks.matching import Phrase, Span, bare_label
 from webwitness_verifier.checks.screenshot.masks import labels
 from webwitness_verifier.checks.screenshot.misreadings import as_ocr_confuses, near_misses
 from webwitness_verifier.checks.screenshot.near import places
-from webwitness_verifier.checks.screenshot.page import MAX_FIELD_HEIGHT, Piece, ScreenPage
+from webwitness_verifier.checks.screenshot.page import Piece, ScreenPage
 from webwitness_verifier.checks.screenshot.reading import ScreenshotReading
 from webwitness_verifier.checks.sightings import Sighting, Subject, quoted
-from webwitness_verifier.evidence.ocr.screen import Box, TextLine, Toggle
+from webwitness_verifier.evidence.ocr.screen import MAX_FIELD_HEIGHT, Box, TextLine, Toggle
 
 # Browsers draw a placeholder in mid grey, about 140 from white.
 _PLACEHOLDER_CONTRAST = 160

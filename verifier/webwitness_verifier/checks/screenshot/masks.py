@@ -8,8 +8,8 @@ from itertools import cycle
 from webwitness_verifier.checks.check import Check
 from webwitness_verifier.checks.masks import is_aimed, may_hide
 from webwitness_verifier.checks.matching import Phrase
-from webwitness_verifier.checks.screenshot.page import MAX_FIELD_HEIGHT, ScreenPage
-from webwitness_verifier.evidence.ocr.screen import Box, TextLine
+from webwitness_verifier.checks.screenshot.page import ScreenPage
+from webwitness_verifier.evidence.ocr.screen import MAX_FIELD_HEIGHT, Box, TextLine
 
 _SECRET_LABEL = re.compile(r"(\w+ ){0,2}(pass(word|phrase|code)|card number|cv[cv])\W*", re.IGNORECASE)
 

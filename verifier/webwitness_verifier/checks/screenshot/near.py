@@ -130,12 +130,15 @@ class _Title:
         line = self.line
         while (above := _next(self.page, line, -1)) and _gap(above, line) < 6 * line.size:
             line, cells = above, self.page.row(above)
+            if len(cells) == 1 and _outweighs(above, self.line):
+                break
             under = [[one for one in self.row if one.box.gap_across(cell.box) < cell.size] for cell in cells]
             bolder = sum(
                 bool(own) and not _is_like(cell, own[0]) for cell, own in zip(cells, under, strict=True)
             )
-            if len(cells) > 1 and bolder > len(cells) / 2 and all(_resembles(line, cell) for cell in cells):
-                return not any(map(is_figure, cells[:1]))
+            is_even = all(_is_like(line, cell) for cell in cells) and not is_figure(cells[0])
+            if len(cells) > 1 and is_even and 2 * bolder > max(len(cells), len(self.row)):
+                return True
         return False
 
     def _in_card(self, line: TextLine) -> bool:
@@ -249,6 +252,8 @@ class _Title:
 
     def _is_next_title(self, line: TextLine, first: TextLine) -> bool:
         home = self.line
+        if line is first and len(self.row) > len(self._titles) and _is_like(home, line):
+            return True
         if home.text.endswith(":") and _resembles(home, first):
             return line is not first or line.text.endswith(":")
         alike = (
@@ -273,6 +278,9 @@ class _Title:
         if page.is_ruled(home, below) and not _outweighs(home, below):
             return False
         if over > 1.15 * under + 1 or page.frame(above) != page.frame(home):
+            return True
+        is_labelled = any(re.search(r"[^\W\d]: \S", line.text) for line in (above, below))
+        if _outweighs(home, below) and (is_labelled or (over >= under and not _is_like(above, below))):
             return True
         if _outweighs(above, home) and not _is_like(above, below) and not is_figure(above):
             return _outweighs(home, below) or above.size > 1.15 * max(home.size, below.size)

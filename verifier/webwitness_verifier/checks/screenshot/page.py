@@ -8,9 +8,8 @@ from functools import cached_property
 from webwitness_verifier.checks.matching import CURRENCY, Phrase, Span
 from webwitness_verifier.evidence.arms import Screenshot
 from webwitness_verifier.evidence.ocr.ocr import read_drawing, read_screen
-from webwitness_verifier.evidence.ocr.screen import Box, Drawing, TextLine
+from webwitness_verifier.evidence.ocr.screen import MAX_FIELD_HEIGHT, Box, Drawing, TextLine
 
-MAX_FIELD_HEIGHT = 70
 _MAX_ROW_HEIGHT = 150
 _BORDER = 6
 
@@ -29,7 +28,8 @@ class ScreenPage:
     def of(cls, screenshot: Screenshot) -> "ScreenPage":
         screen = read_screen(screenshot)
         drawing = read_drawing(screenshot, screen)
-        return cls([*screen.lines, *drawing.lines], screen.panels, drawing)
+        kept = (line for index, line in enumerate(screen.lines) if index not in drawing.mixed)
+        return cls([*kept, *drawing.lines], screen.panels, drawing)
 
     def with_lines(self, lines: Sequence[TextLine]) -> "ScreenPage":
         return ScreenPage(lines, self.panels, self.drawing)

@@ -13,7 +13,7 @@ from webwitness_verifier.checks.screenshot.misreadings import near_misses, rewri
 from webwitness_verifier.checks.screenshot.page import Piece, ScreenPage
 from webwitness_verifier.checks.sightings import Sighting, excerpt, quoted
 from webwitness_verifier.checks.verdicts import Citation
-from webwitness_verifier.evidence.arms import Screenshot
+from webwitness_verifier.evidence.arms import Action, Screenshot
 from webwitness_verifier.evidence.ocr.ocr import image_size
 from webwitness_verifier.evidence.ocr.screen import Box, TextLine
 
@@ -24,9 +24,10 @@ _REACH = 10
 class ScreenshotReading:
     """OCR runs when the first check needs it."""
 
-    def __init__(self, state: int, screenshot: Screenshot, typed: Sequence[str] = ()) -> None:
+    def __init__(self, state: int, screenshot: Screenshot, actions: Sequence[Action] = ()) -> None:
         self.state = state
         self._screenshot = screenshot
+        typed = (str(step.action.get(key) or "") for step in actions for key in ("text", "value"))
         self._typed = [letters for text in typed if (letters := squeeze(text))]
 
     def look(self, check: Check) -> Sighting:
@@ -138,7 +139,8 @@ class ScreenshotReading:
         if any(letters in text or (len(text) > 3 and text in letters) for text in self._typed):
             return page.box_around(line, span) is not None or page.is_text_area(line)
         box = page.box_around(line, span)
-        if box is None or box not in page.drawing.fields:
+        is_coloured = max(line.colour) - min(line.colour) > 70
+        if box is None or box not in page.drawing.fields or is_coloured:
             return False
         # A button or a badge fits its words, and a field has room for more.
         return box.right - line.box.right > max(0, line.box.left - box.left) + 2 * line.size

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 
 import cv2
 import numpy as np
 from PIL.Image import Image
 
 from webwitness_verifier.evidence.ocr.engine import pixels_of, read_box
-from webwitness_verifier.evidence.ocr.ink import Pixels
-from webwitness_verifier.evidence.ocr.screen import Box, Drawing, Screen, TextLine
+from webwitness_verifier.evidence.ocr.ink import Pixels, text_lines
+from webwitness_verifier.evidence.ocr.screen import MAX_FIELD_HEIGHT, Box, Drawing, Screen, TextLine
 from webwitness_verifier.evidence.ocr.toggles import apart, find_toggles, is_grey
 
 # The least step in colour at the edge of a faint border, and of faint text.
@@ -45,8 +46,41 @@ def find_drawing(image: Image, screen: Screen) -> Drawing:
         elif is_word:
             unread.append(box)
     rules = _parts(_straight(edges, (1, _RULE)))
-    fields = (panel for panel in screen.panels if _is_field(pixels, panel))
-    return Drawing(tuple(lines), tuple(unread), tuple(rules), tuple(fields), toggles)
+    fields = tuple(panel for panel in screen.panels if _is_field(pixels, panel))
+    low = [field for field in fields if field.height <= MAX_FIELD_HEIGHT]
+    drawn = [toggle.box for toggle in toggles if toggle.checked is not None]
+    parted = {index: _parted(pixels, line, low, drawn) for index, line in enumerate(screen.lines)}
+    lines += [part for parts in parted.values() for part in parts or ()]
+    mixed = tuple(index for index, parts in parted.items() if parts is not None)
+    return Drawing(tuple(lines), mixed, tuple(unread), tuple(rules), fields, toggles)
+
+
+def _parted(
+    pixels: Pixels, line: TextLine, fields: Sequence[Box], toggles: Sequence[Box]
+) -> list[TextLine] | None:
+    """The line's words, measured again without the controls that it runs into. None if there are none."""
+    crossed = [box for box in fields if box.overlap(line.box) and box.union(line.box) != box]
+    boxes = sorted(box for box in (*crossed, *toggles) if box.overlap(line.box) and box.level_with(line.box))
+    if not boxes:
+        return None
+    whole = _grown(line.box, 2, pixels)
+    areas, left = [], whole.left
+    for box in boxes:
+        areas.append(whole._replace(left=left, right=box.left - 3))
+        if box in crossed:
+            areas.append(box._replace(left=max(box.left, whole.left), right=min(box.right - 1, whole.right)))
+        left = box.right + 2
+    parts = []
+    for area in (*areas, whole._replace(left=left)):
+        characters = [
+            (character, x - area.left)
+            for character, x in zip(line.read, line.centres, strict=True)
+            if area.left <= x < area.right
+        ]
+        characters = list(dropwhile(lambda one: one[0].isspace(), characters))
+        if characters:
+            parts += text_lines(pixels[area.top : area.bottom, area.left : area.right], area, characters)
+    return parts
 
 
 def _straight(mask: Pixels, shape: tuple[int, int]) -> Pixels:

@@ -35,6 +35,8 @@ def read_box(pixels: Pixels, box: Box, confidence: float = _MIN_CONFIDENCE) -> l
 
 @cache
 def alphabet() -> frozenset[str]:
+    # The model loads with the first crop.
+    _read_crop(bytes(192), 8, 8)
     return frozenset(_engine().text_rec.postprocess_op.character)
 
 

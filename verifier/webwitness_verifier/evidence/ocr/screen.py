@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+MAX_FIELD_HEIGHT = 70
+
 
 class Box(NamedTuple):
     left: int
@@ -134,7 +136,9 @@ class Drawing:
     """What is in the pixels besides the lines that OCR found."""
 
     lines: tuple[TextLine, ...] = ()
-    """Text that OCR passed over, and could read when it was pointed out."""
+    """Text that OCR passed over and read when it was pointed out, and the parts of the mixed lines."""
+    mixed: tuple[int, ...] = ()
+    """By index, OCR's lines that took in a toggle or a field's border."""
     unread: tuple[Box, ...] = ()
     """Ink that looks like writing, and could not be read."""
     rules: tuple[Box, ...] = ()
@@ -146,6 +150,7 @@ class Drawing:
     def to_json(self) -> dict[str, Any]:
         return {
             "lines": [line.to_json() for line in self.lines],
+            "mixed": self.mixed,
             **{name: list(map(list, getattr(self, name))) for name in ("unread", "rules", "fields")},
             "toggles": [[list(box), role, checked] for box, role, checked in self.toggles],
         }
@@ -154,6 +159,7 @@ class Drawing:
     def from_json(cls, value: dict[str, Any]) -> "Drawing":
         return cls(
             tuple(map(TextLine.from_json, value["lines"])),
+            tuple(value["mixed"]),
             _boxes(value["unread"]),
             _boxes(value["rules"]),
             _boxes(value["fields"]),

@@ -71,7 +71,7 @@ def _is_letter(box: Box, lines: Sequence[TextLine]) -> bool:
             xs = [x for x, character in zip(line.centres, line.read, strict=True) if character.isalnum()]
             inside = sum(box.left <= x <= box.right for x in xs)
             beside = sum(box.left - 0.6 * line.size <= x <= box.right + 0.6 * line.size for x in xs)
-            if inside > 1 or (inside and beside > 1) or (inside and len(xs) > 1 and box.height <= line.size):
+            if inside > 1 or (inside and beside > 1):
                 return True
     return False
 

@@ -7,7 +7,7 @@ from functools import cache
 from webwitness.observation.marks import parse_cells, plain_text
 from webwitness_verifier.checks.verdicts import Citation
 from webwitness_verifier.judges.model.inquiry import as_data
-from webwitness_verifier.judges.model.quotes import QuoteError
+from webwitness_verifier.judges.model.quotes import QuoteError, UnreadQuoteError
 from webwitness_verifier.judges.model.reading import ModelReading
 from webwitness_verifier.judges.model.replies import Json
 from webwitness_verifier.judges.model.sources import Source
@@ -26,7 +26,7 @@ class Findings:
     held: Mapping[str, ModelFinding]
     """By id."""
     rejected: Sequence[Json]
-    """The claims whose quotes failed, each with a `why`. No later stage sees them."""
+    """The claims whose quotes failed, each with `why` and `unread`. No later stage sees them."""
     last_state: Citation
     """For a verdict that has nothing closer to point at."""
     states_read: Sequence[int] = ()
@@ -57,7 +57,7 @@ def check_findings(reading: ModelReading, source: Source, last_state: int) -> Fi
         try:
             citation = quotes(state).check(quote) if quote else quotes(state).whole()
         except QuoteError as error:
-            rejected.append({**claim, "why": str(error)})
+            rejected.append({**claim, "why": str(error), "unread": isinstance(error, UnreadQuoteError)})
             continue
         plain = " ".join(filter(None, map(plain_text, parse_cells(quote)))) or quote or None
         citation = replace(citation, checked=bool(quote), claimed=plain, stance=claim["stance"])

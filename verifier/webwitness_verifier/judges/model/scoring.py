@@ -121,6 +121,14 @@ def _one_vote(criterion: Criterion, reply: Json, findings: Findings, case: Case)
     if row["basis"] == "unknown":
         return result("unverifiable", 0, row["reason"])
     points = criterion.max_points if row["basis"] == "blocker" else row["points"]
+    # No later stage saw these, and they may be true.
+    against = ("contradicts", "side_effect") if points else ("supports", "blocker")
+    for claim in findings.rejected_for(criterion.id):
+        if claim.get("unread") and claim["stance"] in against:
+            reason = (
+                f"A quote that may change this cannot be checked: {claim['why']}. It said: {row['reason']}"
+            )
+            return result("unverifiable", 0, reason, withheld=bool(points))
     if not points:
         if holds == "unknown":
             return result("unverifiable", 0, f"Cannot tell whether the condition holds. {row['reason']}")
