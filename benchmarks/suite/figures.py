@@ -14,9 +14,6 @@ VIEWS = ("combined", *ARMS)
 
 
 def read(results: Path, task_id: str, name: str) -> Any:
-    if name == "comparison":
-        # Results of 0.1.0 get `combined` when they are read.
-        return read_result(results / task_id).comparison
     return json.loads((results / task_id / f"{name}.json").read_bytes())
 
 
@@ -25,7 +22,8 @@ def needs_page(criterion: Mapping[str, Any]) -> bool:
 
 
 def figures(truth: Mapping[str, dict], results: Path, rubrics: Path) -> Iterator[str]:
-    comparisons = {task_id: read(results, task_id, "comparison") for task_id in truth}
+    # Results of 0.1.0 get `combined` when they are read.
+    comparisons = {task_id: read_result(results / task_id).comparison for task_id in truth}
     outcomes = {arm: {task_id: row[arm]["outcome"] for task_id, row in comparisons.items()} for arm in VIEWS}
     misses = {
         arm: [task_id for task_id, row in truth.items() if outcomes[arm][task_id] is not row["succeeded"]]

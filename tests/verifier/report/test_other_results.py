@@ -105,7 +105,9 @@ async def test_answer_only_results_are_marked_as_resting_on_no_page_evidence(fre
     verify(fresh)
     write_report(fresh / "results")
     await visit(fresh, "#task=shop")
-    await expect(page.locator(".judged .arm")).to_have_text(["Screenshot", "DOM text", "Answer only"])
+    await expect(page.locator(".judged .arm")).to_have_text(
+        ["Combined", "Screenshot", "DOM text", "Answer only"]
+    )
 
 
 async def test_a_run_that_lacks_a_format_shows_what_it_has(corpus, tmp_path, visit):

@@ -175,6 +175,18 @@ def test_an_edited_verdict_and_a_broken_run_never_pass(write):
     assert read_result(RESULT).outcome is None
 
 
+def test_results_of_the_first_release_get_it_when_read_and_store_it_once_corrected(tmp_path):
+    shutil.copytree(Path(__file__).parents[2] / "release/stored/0.1.0", tmp_path, dirs_exist_ok=True)
+    path = tmp_path / RESULT / "comparison.json"
+    before = path.read_bytes()
+    write_report(tmp_path / "results", audit=False)
+    assert read_result(path.parent).comparison["combined"]["status"] == "scored"
+    assert path.read_bytes() == before
+    add_correction(tmp_path / "results", "fare", "search", "dom", by="Ada", reason="No.", verdict="not_met")
+    after = read_stored(path, "comparison")
+    assert (after["combined"]["outcome"], after["sha256"]) == (False, json.loads(before)["sha256"])
+
+
 def test_a_settled_run_costs_no_call(write, server):
     write([FARE])
     assert "No model would be called" in verify("--arms", "dom", "--dry-run", *ESCALATE).stdout

@@ -13,10 +13,10 @@ _ARM = (
     *("status", "verdict", "points", "reason", "finding", "cause", "audit_reason", "state", "quote"),
     *("corrected_verdict", "corrected_points", "corrected_finding", "corrected_cause", "corrections"),
 )
-_COMBINED = ("verdict", "points", "reason", "source", "judge")
+_COMBINED = ("combined_verdict", "combined_points", "combined_reason", "combined_source", "combined_judge")
 COLUMNS = (
     *_TASK,
-    *(f"combined_{name}" for name in _COMBINED),
+    *_COMBINED,
     *(f"{arm}_{name}" for arm in ARMS for name in _ARM),
     *("judge", "dom_scope", "left_out"),
 )
@@ -40,7 +40,7 @@ class Spreadsheet:
                 "criterion_id": criterion["id"],
                 **{name: criterion[name] for name in ("criterion", "max_points", "required", "agree")},
                 **{name: comparison[name] for name in ("judge", "dom_scope")},
-                **{f"combined_{name}": criterion["combined"].get(name) for name in _COMBINED},
+                **{name: criterion["combined"].get(name.removeprefix("combined_")) for name in _COMBINED},
             }
             for arm in ARMS:
                 side = {"status": comparison[arm]["status"], **_side(criterion[arm])}

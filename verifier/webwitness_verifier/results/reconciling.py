@@ -76,7 +76,8 @@ def _of_checks(dom: JudgedCheck, pixels: JudgedCheck, sight: Sight) -> _Winner:
     if dom["check"].get("when") == "last" and _state(pixels) < _state(dom):
         return "dom"
     if dom["verdict"] == "unverifiable":
-        if pixels["found"] or (_shows_rival(pixels) and _same_view(dom, pixels["citations"], sight)):
+        rival = pixels["verdict"] == "not_met" and not pixels["found"] and _shows_rival(pixels)
+        if pixels["found"] or (rival and _same_view(dom, pixels["citations"], sight)):
             return "screenshot"
         # Not seeing a thing settles only what a gap left open, and only if the gaps were seen.
         in_gap = any("[gap" in cited.get("quote", "") for cited in dom["citations"])

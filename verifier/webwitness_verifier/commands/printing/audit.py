@@ -36,6 +36,9 @@ def print_audit(audit: Audit, *, explain: bool = False) -> None:
         out.print(_loss_table(both), "", _findings_table(both), "")
     if broken := sum(result.broken for result in audit.current.results):
         out.print(f"Runs in error, which have no findings and are in no rate: {broken:,}.")
+    for arm, name in ARM_NAMES.items():
+        if skipped := audit.summary["totals"][arm].get("skipped"):
+            out.print(f"Runs whose {name} arm was skipped, and so counts as not recorded: {skipped:,}.")
     print_caveats(out, audit.summary)
     out.print(f"Results: {one_line(audit.folder)}", soft_wrap=True)
 
