@@ -1,8 +1,6 @@
 import pytest
 
 from tests.support.cases import judged, observation
-from webwitness_verifier.checks.kinds.url import in_address
-from webwitness_verifier.checks.matching import Phrase
 
 CARDS = """\
 # Hotels
@@ -46,6 +44,10 @@ FIELDS = """\
   Colour | Moss green
   Material | Merino
   Lining | Wool"""
+MATRIX = """\
+[table]
+|= Event | Email | Push
+| Reply | [1 checkbox "Notify" checked] | [2 checkbox "Notify" unchecked]"""
 FORM = """\
 [1: Nonstop](/help) [2 checkbox "Nonstop only" checked]
 [3 checkbox "Bags" unchecked] [4 checkbox "Bags included" checked]
@@ -77,7 +79,13 @@ FORM = """\
     [
         ("[struck: $499] $412", "$499", "not_met"),
         ("[hidden: $499]", "$499", "not_met"),
-        ("[hidden sr-only: $499]", "$499", "met"),
+        ("[hidden sr-only: $499]", "$499", "unverifiable"),
+        ('[img "Sold out"]', "Sold out", "unverifiable"),
+        ('[1 textbox "Coupon"]', "Coupon", "unverifiable"),
+        ('[1 textbox placeholder="Coupon"]', "Coupon", "met"),
+        ('[1 button "Saved": ✓]', "Saved", "not_met"),
+        ('[note title="Saved": ✓]', "Saved", "not_met"),
+        ('Ada [1 button "Star"] Lunch', "Ada Lunch", "met"),
         ("[1: Book](/flights/88)", "flights/88", "not_met"),
         ('[1 combobox "Sort" = "Price" options="Name","Price"]', "Name", "not_met"),
         ('[1 combobox "Sort" = "Price" options="Name","Price"]', "Price", "met"),
@@ -141,27 +149,50 @@ def test_a_copy_is_evidence_only_for_a_check_that_names_the_clipboard():
         ("## Bristol\nQuiet\n## Grand\n$185", "$185", "Bristol", "not_met"),
         ("- ## Bristol\n  Quiet\n  ## Grand\n  $185", "$185", "Bristol", "not_met"),
         ("- Sale\n  ## Bristol\n  Quiet", "Sale", "Bristol", "met"),
-        ("Bristol\nGrand\n$185", "$185", "Bristol", "not_met"),
+        ("Bristol\nGrand\n$185", "$185", "Bristol", "unverifiable"),
         ("- Alpha: Ready\n  Beta: Late", "Late", "Alpha", "not_met"),
         ("- Order 12: two items\n  Status: Late", "Late", "Order 12", "met"),
         ("Alpha: Ready | Beta: Late", "Late", "Alpha", "not_met"),
-        ("- [covered: Status] | Sent\n  [covered: Paid] | [covered: No]", "No", "Status", "not_met"),
+        ("- [covered: Status] | Sent\n  [covered: Paid] | [covered: No]", "No", "Status", "unverifiable"),
         (FIELDS, "Shipped", "Status", "met"),
-        (FIELDS, "Pending", "Status", "not_met"),
+        (FIELDS, "Pending", "Status", "unverifiable"),
         (FIELDS, "Shipped", "Payment", "not_met"),
         (FIELDS, "Merino", "Colour", "not_met"),
         (FIELDS, "Merino", "Moss green", "met"),
         (FIELDS, "Merino", "Jacket", "met"),
         (FIELDS, "Wool", "Material", "not_met"),
-        ("- Hotel Bristol | Oslo\n  Price | $120", "$120", "Hotel Bristol", "met"),
+        ("- Hotel Bristol | Oslo\n  Price | $120", "$120", "Hotel Bristol", "unverifiable"),
         ("- [1: Bristol](/b) | Oslo\n  Price | $120", "$120", "Bristol", "met"),
         ("- Bristol | Oslo\n  Price | $120\n- Grand | Bergen\n  Price | $99", "$120", "Bristol", "met"),
-        ("- Bristol | $120\n  Quiet | Pool\n- Grand | $99\n  Central | Gym", "Gym", "Grand", "met"),
+        ("- Bristol | $120\n  Quiet | Pool\n- Grand | $99\n  Central | Gym", "Gym", "Grand", "unverifiable"),
         (SALES, "40", "2026", "met"),
-        ('- [dialog "Cart"]\n  Bristol\n  Grand\n  $185', "$185", "Bristol", "not_met"),
+        ('- [dialog "Cart"]\n  Bristol\n  Grand\n  $185', "$185", "Bristol", "unverifiable"),
         ("- Bristol\n" + "  more\n" * 50 + "  $185", "$185", "Bristol", "not_met"),
-        ("- Flight 88 | $500\n  Others from $412", "$412", "Flight 88", "not_met"),
-        ("- Flight 88 | $500\n  Others from $412", "412", "Flight 88", "not_met"),
+        ("- Flight 88 | $500\n  Others from $412", "$412", "Flight 88", "unverifiable"),
+        ("- Flight 88 | $500\n  Others from $412", "412", "Flight 88", "unverifiable"),
+        ("- pro | Sold out\n- pro max | $5", "$5", "Pro", "not_met"),
+        ("- Pro (new) | Sold out\n- Pro+ (new) | $5", "$5", "Pro", "not_met"),
+        ('[1 radio "Pro" checked] $9\nPro Max $5', "$5", "Pro", "not_met"),
+        ("[1: Pro](/)\n## Offers\nPro Max | $5", "$5", "Pro", "unverifiable"),
+        ("- Ada wrote:\n  Approved\n  Bob wrote:\n  Rejected", "Rejected", "Ada", "not_met"),
+        ("- Ada wrote:\n  Approved\n  Bob wrote:\n  Rejected", "Rejected", "Bob", "met"),
+        ("- Ada\n  Approved\n  - Bob\n    Rejected", "Rejected", "Ada", "not_met"),
+        ("- Plan Gold\n  Backup Off", "Off", "Plan", "unverifiable"),
+        ("- Plan Gold\n  Backup Off", "Gold", "Backup", "unverifiable"),
+        ("- Status\n  Shipped\n  Payment\n  Pending", "Pending", "Status", "unverifiable"),
+        ("- Status\n  Shipped\n  Payment\n  Pending", "Pending", "Payment", "met"),
+        ("- 59\n  Orders\n  30\n  Refunds", "59", "Orders", "met"),
+        ("- 59\n  Orders\n  30\n  Refunds", "30", "Orders", "not_met"),
+        ("[table]\n| Status | Payment\n| Shipped | Pending", "Shipped", "Status", "unverifiable"),
+        ("[table]\n| Status | Payment\n| Shipped | Pending", "Pending", "Status", "not_met"),
+        ("Status | Payment\nShipped | Pending", "Shipped", "Status", "unverifiable"),
+        ("- - Hotel Bristol | Oslo\n  - Price | $412", "$412", "Hotel Bristol", "unverifiable"),
+        ("# Jacket\nSold out\n## Related\n- Sock | In stock", "In stock", "Jacket", "unverifiable"),
+        ("- ### Sock\n  Goes well with the Jacket\n  $9", "$9", "Jacket", "unverifiable"),
+        ('- [1 button "Close"] | $5', "$5", "Close", "met"),
+        ("Flight 92 | $412", "$412", "Flight 88", "unverifiable"),
+        ("Flight 92 | $500", "$412", "Flight 88", "not_met"),
+        (["Flight 88 | $412", "Flight 92 | $412"], "$500", "Flight 88", "not_met"),
         ("- Flight 88 | 2 stops\n  $412", "412", "Flight 88", "met"),
         ("- 1. Bristol\n  97", "97", "Bristol", "met"),
         ("Flight 88 is $500, Flight 92 is $412", "$412", "Flight 88", "not_met"),
@@ -203,7 +234,7 @@ def test_a_quote_from_a_long_line_is_the_part_with_the_match():
         (SALES, "North", "2026 Q1", "31", "not_met"),
         (SALES, "North East", "2026 Q1", "31", "met"),
         (SALES, "Pro", "Price", "$9", "met"),
-        (SALES, "Pro", "2025", "$9", "not_met"),
+        (SALES, "Pro", "2025", "$9", "unverifiable"),
         (BOXES, "Team", "Year", "$100", "met"),
         (BOXES, "Team", "Month", "$100", "not_met"),
         (BOXES, "Oslo", "Late", "21:00", "met"),
@@ -253,22 +284,72 @@ def test_a_control_is_found_by_its_label(label, wanted, verdict):
 
 
 @pytest.mark.parametrize(
-    ("text", "verdict"), [("/fares?to=", "met"), ("to=São Paulo", "met"), ("/fare", "not_met")]
+    ("body", "check", "verdict"),
+    [
+        ('[1 checkbox "Send me news" checked]', {"label": "Send news", "state": "checked"}, "unverifiable"),
+        ("[1 checkbox checked]", {"label": "News", "state": "checked"}, "unverifiable"),
+        ("News | On", {"label": "News", "state": "checked"}, "unverifiable"),
+        ("News | On", {"label": "News", "state": "checked", "absent": True}, "unverifiable"),
+        ('[1 textbox "Town" = "Oslo"]', {"label": "City", "value": "Oslo"}, "unverifiable"),
+        ('[1 textbox "Town" = "Rome"]', {"label": "City", "value": "Oslo"}, "not_met"),
+        ('[1 checkbox "Terms" checked]', {"label": "News", "state": "checked"}, "not_met"),
+        ("- News\n  Once a week\n  [1 switch checked]", {"label": "News", "state": "checked"}, "met"),
+        (MATRIX, {"label": "Notify", "near": "Push", "state": "checked"}, "not_met"),
+        (MATRIX, {"label": "Notify", "near": "Email", "state": "checked"}, "met"),
+    ],
 )
-def test_an_address_is_matched_as_written_and_decoded(text, verdict):
-    assert judged("x", kind="url", text=text).verdict == verdict
+def test_a_control_that_may_go_by_another_name_is_not_a_sure_miss(body, check, verdict):
+    assert judged(body, kind="control", **check).verdict == verdict
+
+
+def test_a_subject_that_an_earlier_state_showed_is_surely_gone():
+    states = ["Flight 88 | $412", "Flight 92 | $412"]
+    assert judged(states, text="$412", near="Flight 88", when="final").verdict == "not_met"
 
 
 @pytest.mark.parametrize(
-    ("path", "text", "found"),
+    ("text", "found"),
     [
-        ("/blue-mug_28/", "/blue-mug", True),
-        ("/28_blue-mug/", "blue-mug", True),
-        ("/blue-mug_28/", "mug_28", True),
-        ("/blue-mug_28/", "mug_2", False),
-        ("/blue_mugs/", "/blue", False),
-        ("/?shelf=top_2", "shelf=top", False),
+        *(
+            (text, True)
+            for text in (
+                "/shop/blue-mug_28",
+                "blue-mug_28/",
+                "q=São Paulo",
+                "sort=price&q=S%C3%A3o%20Paulo",
+                "/blue-mug_28?sort=price",
+                "next=/checkout",
+                "lang=c++",
+                "sort=",
+                "price",
+                "example.com/shop",
+                "https://www.example.com:443/shop",
+                "#/reviews",
+                "/reviews?page=2",
+            )
+        ),
+        *(
+            (text, False)
+            for text in (
+                "/blue-mug",
+                "/sho",
+                "/checkout",
+                "/shop?sort=price",
+                "sort=pri",
+                "ort=price",
+                "q=São",
+                "lang=c",
+                "sort=price&q=Rio",
+                "ample.com",
+                "example.com/blue-mug_28",
+                "http://www.example.com/shop",
+                "#/review",
+                "/",
+            )
+        ),
     ],
 )
-def test_a_name_in_a_path_is_found_without_its_id(path, text, found):
-    assert in_address(f"https://shop.example{path}", Phrase(text)) is found
+def test_an_address_has_whole_segments_and_parameters(text, found):
+    query = "q=S%C3%A3o+Paulo&sort=price&next=%2Fcheckout&lang=c%2B%2B"
+    state = observation("x", url=f"https://www.example.com/shop/blue-mug_28/?{query}#/reviews?page=2")
+    assert judged(state, kind="url", text=text).verdict == ("met" if found else "not_met")

@@ -2,6 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from webwitness.errors import InputError
+from webwitness_verifier.checks import matching
 from webwitness_verifier.checks.folding import fold
 from webwitness_verifier.checks.matching import Phrase
 
@@ -51,6 +53,16 @@ def found(wanted, text, **options):
         ("ガス", "ｶﾞｽ", "ｶﾞｽ"),
         ("Oslo", "Oslo's", "Oslo"),
         ("a+b (c)", "a+b (c)", "a+b (c)"),
+        ("7", "[3,7,9]", "7"),
+        ("200", "[100,200,300]", "200"),
+        ("3,7,9", "3,7,9", "3,7,9"),
+        ("$1,234.50", "$1,234.5.", "$1,234.5"),
+        ("39.9", "£39.90", "39.90"),
+        ("7.50", "7.5 €", "7.5"),
+        ("6.0", "6 mg", "6"),
+        ("4", "4/5 stars", "4"),
+        ("2026", "2026-12-03", "2026"),
+        ("4", "4 m long", "4"),
         ("$41", "$412 or $41", "$41"),
     ],
 )
@@ -65,6 +77,10 @@ def test_a_match_points_back_into_the_original_text(wanted, text, original):
         ("$41", "$412"),
         *(("412", text) for text in ("1,412", "1 412", "1'412", "412.50", "412,000", "412 000", "4120")),
         *(("412", text) for text in ("-412", "−412", "-$412", "$-412", "0.412", ".412", "4 12", "412k")),
+        *(("$4", text) for text in ("$4 million", "$4bn", "$4 M", "$4.5")),
+        *(("12", text) for text in ("2026-12-03", "12/03/2026", "12 thousand", "1/12", "12/13")),
+        ("234", "1,234,567"),
+        ("3.10", "3.1"),
         ("$412", "-$412"),
         ("-412", "400-412"),
         ("30", "10:30"),
@@ -110,6 +126,13 @@ def test_only_ocr_may_drop_and_invent_spaces(wanted, text):
 )
 def test_a_regex_sees_folded_text_and_keeps_number_boundaries(regex, text, original):
     assert found(regex, text, regex=True) == original
+
+
+@pytest.mark.parametrize("partial", [False, True])
+def test_a_pattern_that_runs_too_long_is_an_error_that_names_it(monkeypatch, partial):
+    monkeypatch.setattr(matching, "_PATTERN_SECONDS", 0.05)
+    with pytest.raises(InputError, match=r"\(a\|aa\)\+\$"):
+        found("(a|aa)+$", "a" * 80 + "!", regex=True, partial=partial)
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)

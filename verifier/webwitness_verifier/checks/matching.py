@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+import regex as timed
+
+from webwitness.errors import InputError
 from webwitness_verifier.checks.folding import fold, squeeze
 
 Span = tuple[int, int]
@@ -26,7 +29,13 @@ _NUMBER_GOES_BACK = re.compile(r"(?:\d[.,:']?|(?<![^\s(])\.|\^[-+]?|\d_)\Z")
 _NEGATIVE = re.compile(rf"(?:(?<![^\s(\[:=*\"'~])-[{CURRENCY}]?|(?<!\d)(?<!\d )[{CURRENCY}]-)\Z")
 _FIRST_GROUP = re.compile(r"(?<![\w.,:/-])\d{1,3}(?: \d{3})* \Z")
 _LOOSE_FIRST_GROUP = re.compile(r"(?<![\w.,:/-])\d{1,3} ?, ?\Z")
+_MULTIPLE = re.compile(r"[ -]?(?:hundred|thousand|[mb]illion|trillion|lakh|crore|dozen|[mb]l?n|mio|tn)s?\b")
+_PRICE_MULTIPLE = re.compile(r" ?(?:k|mm?|b|mil)\b(?!-)")
+_DATE_OR_FRACTION = re.compile(r"(?<![\w/.-])(?:\d{1,4}([-/])\d\d?\1\d{1,4}|\d+/\d+)(?![\d/])")
+_COMMAS = re.compile(r"(?<=\[)[\d.-]+(?:,[\d.-]+)+(?=])|\d+(?:,\d+){2,}")
+_THOUSANDS = re.compile(r"\d{1,3}(?:,\d\d)*(?:,\d{3})+")
 _LOOK_BACK = 40
+_PATTERN_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -48,11 +57,10 @@ class Phrase:
     def spans(self, text: str) -> Iterator[Span]:
         """Each match that cuts no number and, unless this is a regular expression, no word."""
         if self.partial:
-            return _search_parts(
-                self.source if self.regex else re.escape(fold(self.source).text.replace("\n", " ")), text
-            )
+            source = self.source if self.regex else re.escape(fold(self.source).text.replace("\n", " "))
+            return _in_time(self.source, _search_parts(source, text))
         pattern = compile_regex(self.source) if self.regex else _compile_text(self.source, self.loose)
-        spans = _search(pattern, text, words=not self.regex, loose=self.loose)
+        spans = _in_time(self.source, _search(pattern, text, words=not self.regex, loose=self.loose))
         if self.masks or "••••" not in text:
             return spans
         masks = [mask.span() for mask in MASK.finditer(text)]
@@ -98,7 +106,7 @@ def same_shape(example: str, span: Span, text: str) -> list[Span]:
 
 
 @lru_cache(maxsize=1024)
-def compile_regex(source: str, whole_numbers: bool = True) -> re.Pattern[str]:
+def compile_regex(source: str, whole_numbers: bool = True) -> timed.Pattern[str]:
     """Raises `re.error`. The pattern's own characters are folded, since the text is."""
     re.compile(source)
     flags = re.match(r"(?:\(\?[aimsux]+\))*", source)
@@ -110,33 +118,33 @@ def compile_regex(source: str, whole_numbers: bool = True) -> re.Pattern[str]:
     )
     comment_end = "\n" if "x" in flags[0] else ""
     end = _NUMBER_ENDS if whole_numbers else ""
-    return re.compile(f"{flags[0]}(?:{body}{comment_end}){end}", re.IGNORECASE)
+    return timed.compile(f"{flags[0]}(?:{body}{comment_end}){end}", timed.IGNORECASE)
 
 
 @lru_cache(maxsize=1024)
 def _keys(source: str) -> tuple[bytes, ...]:
-    words = re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=\d)\.00(?!\d)", " ", fold(source).text))
+    words = re.findall(r"[^\W\d_]+|\d+", re.sub(r"(\d\.\d*?)0+(?!\d)", r"\1 ", fold(source).text))
     return tuple(map(squeeze, words))
 
 
 @lru_cache(maxsize=1024)
-def _compile_text(source: str, loose: bool) -> re.Pattern[str]:
+def _compile_text(source: str, loose: bool) -> timed.Pattern[str]:
     text = fold(source).text.replace("\n", " ")
     priced = bool(re.search(f"[{CURRENCY}]", text))
     tokens = list(_TOKEN.finditer(text))
     parts = [_number(token[0], priced, loose) if token["number"] else re.escape(token[0]) for token in tokens]
-    return re.compile(_join(tokens, parts, loose) + _NUMBER_ENDS)
+    return timed.compile(_join(tokens, parts, loose) + _NUMBER_ENDS)
 
 
 @lru_cache(maxsize=1024)
-def _compile_shape(shape: str) -> re.Pattern[str]:
+def _compile_shape(shape: str) -> timed.Pattern[str]:
     if re.fullmatch(_NUMBER, shape):
         # With no unit to go by, a count is no rival of a rating or a time.
         tail = r":\d+" if ":" in shape else r"\.\d+" if "." in shape else ""
-        return re.compile(rf"(?<![{CURRENCY}])\d+(?:,\d+)*{tail}{_NUMBER_ENDS}")
+        return timed.compile(rf"(?<![{CURRENCY}])\d+(?:,\d+)*{tail}{_NUMBER_ENDS}")
     tokens = list(_TOKEN.finditer(shape))
     parts = [_NUMBER if token["number"] else re.escape(token[0]) for token in tokens]
-    return re.compile(_join(tokens, parts, loose=False))
+    return timed.compile(_join(tokens, parts, loose=False))
 
 
 def _number(number: str, priced: bool, loose: bool) -> str:
@@ -150,10 +158,15 @@ def _number(number: str, priced: bool, loose: bool) -> str:
     separator = mark("[,']") + ("" if digits == plain[1] else r"|\s")
     whole = re.sub(r"(?<=\d)(?=(?:\d{3})+$)", lambda _: f"(?:{separator})?", digits)
     point = mark(r"\.")
-    if decimals in ("", "00"):
-        return rf"{whole}(?:{point}00)?"
+    if decimals in ("", "0", "00"):
+        return rf"{whole}(?:{point}00?)?" if decimals else rf"{whole}(?:{point}00)?"
+    if len(decimals.removesuffix("0")) > 1:
+        return f"{whole}{point}{decimals}"
     # 3.1 and 3.10 are different versions, but the same price.
-    return f"{whole}{point}{decimals}{'0?' if priced and len(decimals) == 1 else ''}"
+    price = f"{whole}{point}{decimals[0]}0?"
+    if priced:
+        return price
+    return rf"(?:(?<=[{CURRENCY}] ?){price}|{price}(?= ?[{CURRENCY}])|{whole}{point}{decimals})"
 
 
 def _join(tokens: list[re.Match[str]], parts: list[str], loose: bool) -> str:
@@ -175,13 +188,39 @@ def _join(tokens: list[re.Match[str]], parts: list[str], loose: bool) -> str:
     return "".join(joined)
 
 
-def _search(pattern: re.Pattern[str], original: str, words: bool, loose: bool) -> Iterator[Span]:
+def _in_time(source: str, spans: Iterator[Span]) -> Iterator[Span]:
+    try:
+        yield from spans
+    except TimeoutError:
+        raise InputError(
+            f'the pattern "{source}" ran for over {_PATTERN_SECONDS} seconds on one text; '
+            "take out any repeat inside a repeat, such as (a+)+"
+        ) from None
+
+
+def _search(pattern: timed.Pattern[str], original: str, words: bool, loose: bool) -> Iterator[Span]:
+    text = fold(original).text
+    # `3,7,9` is three numbers. It is searched as it stands too, for a phrase that has its commas.
+    listed = _COMMAS.sub(_as_list, text) if "," in text else text
+    spans = _search_folded(pattern, original, text, words, loose)
+    if listed == text:
+        return spans
+    return iter(sorted({*spans, *_search_folded(pattern, original, listed, words, loose)}))
+
+
+def _as_list(match: re.Match[str]) -> str:
+    bracketed = match.string[: match.start()].endswith("[")
+    return match[0] if _THOUSANDS.fullmatch(match[0]) and not bracketed else match[0].replace(",", ";")
+
+
+def _search_folded(
+    pattern: timed.Pattern[str], original: str, text: str, words: bool, loose: bool
+) -> Iterator[Span]:
     folded = fold(original)
-    text = folded.text
     # A line break parts numbers, which the boundaries must see; to a pattern it is a space.
     flat = text.replace("\n", " ")
     position = 0
-    while position < len(text) and (match := pattern.search(flat, position)):
+    while position < len(text) and (match := pattern.search(flat, position, timeout=_PATTERN_SECONDS)):
         start, end = match.span()
         position = start + 1
         if start == end or _cuts_number(text, start, end, loose):
@@ -199,13 +238,16 @@ def _search(pattern: re.Pattern[str], original: str, words: bool, loose: bool) -
 
 def _search_parts(regex: str, original: str) -> Iterator[Span]:
     folded = fold(original)
-    for match in compile_regex(regex, whole_numbers=False).finditer(folded.text.replace("\n", " ")):
+    pattern = compile_regex(regex, whole_numbers=False)
+    for match in pattern.finditer(folded.text.replace("\n", " "), timeout=_PATTERN_SECONDS):
         if match[0]:
             yield folded.original(*match.span())
 
 
 def _cuts_number(text: str, start: int, end: int, loose: bool) -> bool:
-    found, before, after = text[start:end], text[max(0, start - _LOOK_BACK) : start], text[end : end + 6]
+    found, before, after = text[start:end], text[max(0, start - _LOOK_BACK) : start], text[end : end + 12]
+    if found[-1].isdecimal() and (_is_multiplied(before + found, after) or _is_a_part(text, start, end)):
+        return True
     if re.match(rf"[{CURRENCY}]? ?\d", found) and _NEGATIVE.search(before):
         return True
     if found[0].isdecimal() and _NUMBER_GOES_BACK.search(before):
@@ -219,6 +261,23 @@ def _cuts_number(text: str, start: int, end: int, loose: bool) -> bool:
     # `1` is not in `1 412`, yet `Flight 88` is in `Flight 88 412`.
     unnamed = re.fullmatch(rf"[{CURRENCY}]? ?\d{{1,3}}(?:[ ,]\d{{3}})*", found)
     return bool(unnamed and re.match(r"(?: |, )\d{3}(?!\d)" if loose else r" \d{3}(?!\d)", after))
+
+
+def _is_multiplied(head: str, after: str) -> bool:
+    """`$4` is not in `$4 million`. `m` is a million only after a price."""
+    priced = re.search(rf"[{CURRENCY}] ?[\d.,]+\Z", head)
+    return bool(_MULTIPLE.match(after) or (priced and _PRICE_MULTIPLE.match(after)))
+
+
+def _is_a_part(text: str, start: int, end: int) -> bool:
+    """Whether a bare number is a day, a month or half of a fraction. A year or a mark out of 10 is whole."""
+    if not text[start:end].isdecimal():
+        return False
+    for whole in _DATE_OR_FRACTION.finditer(text, max(0, start - 12), end + 12):
+        if whole.start() <= start and end <= whole.end():
+            is_mark = start == whole.start() and text[end : whole.end()] in ("/5", "/10", "/100")
+            return not is_mark and not (whole[1] and end - start == 4)
+    return False
 
 
 def _cuts_word(text: str, index: int) -> bool:

@@ -1,10 +1,11 @@
-"""`near`, for both arms. Each arm says which scopes surround an anchor; this decides within them."""
+"""`near`: given the scopes that surround an anchor, whether the phrase is in them, may be, or is not."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, Protocol, TypeVar
 
+from webwitness_verifier.checks.folding import fold
 from webwitness_verifier.checks.matching import Phrase, Span, same_shape
 from webwitness_verifier.checks.sightings import Sighting, quoted
 from webwitness_verifier.checks.verdicts import Citation
@@ -16,6 +17,8 @@ class Passage(Protocol):
 
 
 _LABEL = re.compile(r"\s*(\S.{0,60}?)(: | [-–—·•] )")
+# What parts one statement from the next, or a label from its value.
+_BREAK = re.compile(r"\n|[:;,] | [-–—·•|/] |[()]")
 
 P = TypeVar("P", bound=Passage)
 Position = tuple[int, Span]
@@ -28,13 +31,16 @@ class Neighbourhood(Generic[P]):
     """In reading order."""
     one_item: bool = False
     """Known to be about one thing, as a table's row is, even if it names another."""
-    left_out: Sequence[tuple[P, Span]] = ()
-    """Stretches of the passages that belong to other labels."""
+    sure: bool = True
+    """Whether structure ties it to the anchor. If not, a match in it leaves the check open."""
+    past_rivals: bool = False
+    """Whether a match in it leaves the check open even after a nearer rival."""
+    openings: bool = False
+    """Only what opens a statement counts, since words before it could be its own label: `Backup Off`."""
 
     def leaves_out(self, place: Position) -> bool:
-        return any(
-            item is self.passages[place[0]] and _overlap(span, place[1]) for item, span in self.left_out
-        )
+        before = self.passages[place[0]].text[: place[1][0]]
+        return self.openings and re.search(r"\w", _BREAK.split(before)[-1]) is not None
 
 
 def pieces(run: Sequence[P], span: Span) -> Iterator[tuple[P, Span]]:
@@ -55,6 +61,7 @@ class Neighbour(Generic[P]):
     item: P | None = None
     span: Span = (0, 0)
     is_match: bool = False
+    sure: bool = True
 
 
 def neighbours(
@@ -62,27 +69,55 @@ def neighbours(
     phrase: Phrase,
     anchor: Phrase,
     scopes: Callable[[P, Span], Iterable[Neighbourhood[P]]],
+    are_peers: Callable[[P, P], bool] = lambda one, other: False,
 ) -> Iterator[Neighbour[P]]:
-    """Search each anchor's scopes, nearest first, and stop at one that holds the phrase or a rival."""
+    """What stands by each anchor. One in a longer name or a sentence can only leave the check open."""
     example = next(((item.text, span) for item in passages if (span := phrase.find(item.text))), None)
     if example is None and not phrase.regex:
         example = phrase.source, (0, len(phrase.source))
-    for home, at in anchors(passages, anchor):
-        for scope in scopes(home, at):
-            items = scope.passages
-            matches = [(index, span) for index, item in enumerate(items) for span in phrase.spans(item.text)]
-            rivals = _rivals(items, example, anchor, matches)
-            values = [
-                value
-                for value in matches + rivals
-                if not scope.leaves_out(value) and not _under_other_label(scope, home, at, value)
-            ]
-            if owned := _owned(scope, home, at, anchor, sorted(values)):
-                for index, span in [value for value in owned if value in matches] or owned[:1]:
-                    yield Neighbour(home, at, items[index], span, (index, span) in matches)
-                break
-        else:
-            yield Neighbour(home, at)
+
+    def values(text: str) -> list[Span]:
+        return [*phrase.spans(text), *(same_shape(*example, text) if example else ())]
+
+    def around(home: P, at: Span) -> list[Neighbour[P]]:
+        return _around(home, at, phrase, anchor, example, scopes(home, at))
+
+    named, others = ranked_anchors(passages, anchor, values)
+    found = [one for home, at in named for one in around(home, at)]
+    yield from found
+    if any(one.item for one in found) or any(_has_own_value(*place) for place in named):
+        return
+    for home, at in others:
+        if not any(are_peers(home, own) for own, _ in named):
+            yield from (replace(one, sure=False) for one in around(home, at) if one.is_match)
+
+
+def _around(
+    home: P,
+    at: Span,
+    phrase: Phrase,
+    anchor: Phrase,
+    example: tuple[str, Span] | None,
+    scopes: Iterable[Neighbourhood[P]],
+) -> list[Neighbour[P]]:
+    """Search the scopes, nearest first, until one holds the phrase or a rival."""
+    rival = None
+    for scope in scopes:
+        if rival and not scope.past_rivals:
+            continue
+        items = scope.passages
+        matches = [(index, span) for index, item in enumerate(items) for span in phrase.spans(item.text)]
+        values = [
+            value
+            for value in matches + _rivals(items, example, anchor, matches)
+            if not scope.leaves_out(value) and not _under_other_label(scope, home, at, value)
+        ]
+        owned = _owned(scope, home, at, anchor, sorted(values))
+        if own := [value for value in owned if value in matches]:
+            return [Neighbour(home, at, items[i], span, True, scope.sure and not rival) for i, span in own]
+        if owned and scope.sure and not rival:
+            rival = Neighbour(home, at, items[owned[0][0]], owned[0][1])
+    return [rival or Neighbour(home, at)]
 
 
 def look_near(
@@ -91,19 +126,27 @@ def look_near(
     anchor: Phrase,
     scopes: Callable[[P, Span], Iterable[Neighbourhood[P]]],
     cite: Callable[[P, Span], Citation],
+    are_peers: Callable[[P, P], bool] = lambda one, other: False,
 ) -> Sighting:
     miss = Sighting(False, note=f"{anchor} is not there either")
-    rivalled = False
-    for found in neighbours(passages, phrase, anchor, scopes):
+    unsure = None
+    for found in neighbours(passages, phrase, anchor, scopes, are_peers):
         if found.item and found.is_match:
             extra = () if found.item is found.home else (cite(found.home, found.at),)
-            return Sighting(True, (cite(found.item, found.span), *extra))
-        if found.item and not rivalled:
+            citations = (cite(found.item, found.span), *extra)
+            if found.sure:
+                return Sighting(True, citations)
+            note = (
+                f"state {citations[0].state} has both, but its layout does not say that they belong together;"
+                " name the row, heading or whole label that it stands under"
+            )
+            unsure = unsure or Sighting(None, citations, note)
+        elif found.item and not miss.rivalled:
             note = f"{anchor} has {quoted(found.item.text[slice(*found.span)])} instead"
-            miss, rivalled = Sighting(False, (cite(found.item, found.span),), note), True
+            miss = Sighting(False, (cite(found.item, found.span),), note, rivalled=True)
         elif not miss.citations:
             miss = Sighting(False, (cite(found.home, found.at),), f"{anchor} is there without it")
-    return miss
+    return unsure or miss
 
 
 def _under_other_label(scope: Neighbourhood[P], home: P, at: Span, value: Position) -> bool:
@@ -111,36 +154,48 @@ def _under_other_label(scope: Neighbourhood[P], home: P, at: Span, value: Positi
     item, (start, _) = scope.passages[value[0]], value[1]
     own = _LABEL.match(home.text, home.text.rfind("\n", 0, at[0]) + 1)
     other = _LABEL.match(item.text, item.text.rfind("\n", 0, start) + 1)
-    if scope.one_item or not own or not other or at[1] > own.end(1) or start < other.end():
+    if scope.one_item or not scope.sure or not own or not other or at[1] > own.end(1) or start < other.end():
         return False
     if item is home and own.span() == other.span():
         return False
-    return own[2].strip() == other[2].strip() and _word_kinds(own[1]) == _word_kinds(other[1])
+    # A number makes a label the name of an item, as in `Order 12: two items`.
+    return own[2].strip() == other[2].strip() and has_digit(own[1]) == has_digit(other[1])
 
 
-def _word_kinds(label: str) -> list[tuple[bool, bool]]:
-    return [(word[0].isupper(), word[0].isdigit()) for word in label.split()]
+def has_digit(text: str) -> bool:
+    return any(map(str.isdecimal, text))
 
 
 def anchors(passages: Sequence[P], anchor: Phrase) -> list[tuple[P, Span]]:
     """A name that stands alone beats the longer names that hold it: `Pro` is not `Pro Max`."""
+    return ranked_anchors(passages, anchor)[0]
+
+
+def ranked_anchors(
+    passages: Sequence[P], anchor: Phrase, values: Callable[[str], list[Span]] = lambda text: []
+) -> tuple[list[tuple[P, Span]], list[tuple[P, Span]]]:
+    """The places that name the anchor, and those that add other words than `values` to such a name."""
     found = [(item, span) for item in passages for span in anchor.spans(item.text)]
-    alone = any(anchor.equals(piece) for item, _ in found for piece in item.text.split("\n"))
-    return [(item, span) for item, span in found if not (alone and _in_longer_name(item.text, span))]
+    extras = [frozenset(words_beside(item.text, span, values(item.text))) for item, span in found]
+    longer = {extra for extra in set(extras) if any(other < extra for other in set(extras))}
+    return (
+        [place for place, extra in zip(found, extras, strict=True) if extra not in longer],
+        [place for place, extra in zip(found, extras, strict=True) if extra in longer],
+    )
 
 
-def is_mention(text: str, span: Span) -> bool:
-    """Whether a name stands in a sentence, as in `Goes well with Trail Jacket`."""
-    piece = text[: span[0]].rpartition("\n")[2] + " " + text[span[1] :].partition("\n")[0]
-    words = re.findall(r"[^\W\d]{2,}", piece)
-    return len(words) > 1 and any(word.islower() for word in words)
+def words_beside(text: str, span: Span, but: Iterable[Span] = ()) -> list[str]:
+    """The other words of the name or statement that the span stands in."""
+    for start, end in but:
+        if not _overlap((start, end), span):
+            text = text[:start] + " " * (end - start) + text[end:]
+    piece = _BREAK.split(text[: span[0]])[-1] + " " + _BREAK.split(text[span[1] :])[0]
+    # `Pro+` and `C#` are other names than `Pro` and `C`.
+    return re.findall(r"\w+|\+|#(?!\w)", fold(piece).text)
 
 
-def _in_longer_name(text: str, span: Span) -> bool:
-    start, end = span
-    piece = text[text.rfind("\n", 0, start) + 1 : start] + " " + text[end:].partition("\n")[0]
-    words = piece.split()
-    return 0 < len(words) <= 2 and all(word.isalpha() and word[0].isupper() for word in words)
+def _has_own_value(home: Passage, at: Span) -> bool:
+    return re.match(r": +\S", home.text[at[1] :]) is not None
 
 
 def _rivals(

@@ -52,11 +52,17 @@ class Sighting:
     """It is a mask that keeps the state from telling."""
     gap: bool = False
     """It is a part that could not be read that does."""
+    settled_by_pixels: bool = True
+    """Whether a screenshot could tell what this state cannot."""
+    rivalled: bool = False
+    """Another value of its shape holds the fact's place."""
+    stray: str = ""
+    """A clause that says that the check's subject was not found, and what may be it under another name."""
 
     @classmethod
     def behind_mask(cls, citation: Citation, subject: Subject | None = None) -> "Sighting":
         note = f"a mask over a secret may hide it in state {citation.state}"
-        return cls(None, (citation,), note, subject=subject, masked=True)
+        return cls(None, (citation,), note, subject=subject, masked=True, settled_by_pixels=False)
 
 
 class Reading(Protocol):

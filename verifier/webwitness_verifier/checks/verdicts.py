@@ -42,15 +42,18 @@ class CheckResult:
     """Whether the evidence holds the fact, before `absent` is applied. None if that cannot be told."""
     reason: str
     citations: tuple[Citation, ...]
+    settled_by_pixels: bool = True
 
     @classmethod
     def sure(cls, check: Check, found: bool, reason: str, citations: tuple[Citation, ...]) -> "CheckResult":
         return cls(check, "met" if found != check.absent else "not_met", found, reason, citations)
 
     @classmethod
-    def unsure(cls, check: Check, why: str, citations: tuple[Citation, ...]) -> "CheckResult":
+    def unsure(
+        cls, check: Check, why: str, citations: tuple[Citation, ...], settled_by_pixels: bool = True
+    ) -> "CheckResult":
         reason = f"Cannot {'rule out' if check.absent else 'check'} {check}: {why}."
-        return cls(check, "unverifiable", None, reason, citations)
+        return cls(check, "unverifiable", None, reason, citations, settled_by_pixels)
 
 
 @dataclass(frozen=True)

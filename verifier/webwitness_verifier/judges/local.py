@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from importlib.metadata import version
+from itertools import chain
 
 from webwitness.errors import InputError
 from webwitness.observation.lines import Observation
 from webwitness_verifier.checks.check import Check
+from webwitness_verifier.checks.dom.history import History
 from webwitness_verifier.checks.dom.reading import DomReading
+from webwitness_verifier.checks.matching import MASK
 from webwitness_verifier.checks.screenshot.reading import ScreenshotReading
 from webwitness_verifier.checks.sightings import Reading, Sighting, Subject, quoted, showing
 from webwitness_verifier.checks.verdicts import (
@@ -21,8 +25,9 @@ from webwitness_verifier.evidence.ocr.ocr import engine_version
 from webwitness_verifier.rubrics.reading import Criterion, Rubric
 
 # Raise this with any change that can alter a verdict, so that stored results are not reused.
-_RULES_VERSION = 6
+_RULES_VERSION = 7
 _SAME_PLACE = 4
+_STATES_KEPT = 32
 
 Seen = dict[int, Sighting]
 
@@ -66,6 +71,7 @@ class _Survey:
         self._evidence = evidence
         self._seen: dict[Check, Seen] = {check: {} for check in checks if check.rules.source != "case"}
         self._caveats: dict[int, list[str]] = {}
+        self._history = History(lru_cache(_STATES_KEPT)(self._observation), case.actions)
         self.read = 0
         last = max(evidence.hashes)
         latest = self._open(last)
@@ -91,7 +97,9 @@ class _Survey:
     def is_masked(self, result: CheckResult) -> bool:
         seen = self._seen.get(result.check, {}).values()
         return result.found is None and (
-            result.check.rules.source == "case" or any(one.masked for one in seen)
+            MASK.search(self._case.answer or "") is not None
+            if result.check.rules.source == "case"
+            else any(one.masked for one in seen)
         )
 
     def result(self, check: Check) -> CheckResult:
@@ -103,13 +111,29 @@ class _Survey:
                 wrongly = ", where it should be absent" if check.absent else ""
                 reason = f"Found {check} in state {state}{wrongly}.{self._warnings(state)}"
                 return CheckResult.sure(check, True, reason, sighting.citations)
-        for sighting in sorted(seen.values(), key=lambda sighting: not sighting.masked):
-            if sighting.found is None:
-                return CheckResult.unsure(check, sighting.note, sighting.citations or (self.last_state,))
+        if open_ones := [sighting for sighting in seen.values() if sighting.found is None]:
+            first = min(open_ones, key=lambda sighting: (not sighting.masked, sighting.settled_by_pixels))
+            return self._unsure(check, first.note, first, first.settled_by_pixels)
         for sighting in seen.values():
             if check.absent and sighting.doubt:
-                return CheckResult.unsure(check, sighting.doubt, sighting.citations or (self.last_state,))
+                return self._unsure(check, sighting.doubt, sighting, settled_by_pixels=False)
+        for sighting in seen.values():
+            if sighting.stray and not self._finds_subject(check):
+                return self._unsure(check, sighting.stray, sighting, settled_by_pixels=True)
         return self._miss(check, seen)
+
+    def _unsure(self, check: Check, why: str, sighting: Sighting, settled_by_pixels: bool) -> CheckResult:
+        return CheckResult.unsure(check, why, sighting.citations or (self.last_state,), settled_by_pixels)
+
+    def _finds_subject(self, check: Check) -> bool:
+        """Whether any state shows the place where the fact would be, so that the check names it rightly."""
+        seen = self._seen[check]
+        earlier = (self._open(state).look(check) for state in self._evidence.hashes if state not in seen)
+        return any(sighting.citations and not sighting.gap for sighting in chain(seen.values(), earlier))
+
+    def _observation(self, state: int) -> Observation | None:
+        item = self._evidence.read(state) if state in self._evidence.hashes else None
+        return item if isinstance(item, Observation) else None
 
     def rules_out(self, check: Check) -> bool:
         """Whether a condition's check is surely false. Doubt must not excuse the agent from a criterion."""
@@ -117,9 +141,9 @@ class _Survey:
         return self.result(check).verdict == "not_met" and not doubted
 
     def _open(self, state: int) -> Reading:
-        item = self._evidence.read(state)
+        item = (self._evidence.arm == "dom" and self._history.read(state)) or self._evidence.read(state)
         if isinstance(item, Observation):
-            return DomReading(state, item, whole_page=self._evidence.scope == "page")
+            return DomReading(state, item, self._evidence.scope == "page", self._history)
         return ScreenshotReading(state, item)
 
     def _miss(self, check: Check, seen: Seen) -> CheckResult:
@@ -178,7 +202,14 @@ def _criterion(criterion: Criterion, survey: _Survey) -> CriterionResult:
         citations = tuple(dict.fromkeys(citation for result in deciding for citation in result.citations))
         points = criterion.max_points if verdict == "met" else 0
         return CriterionResult(
-            criterion.id, verdict, points, reason, citations or (survey.last_state,), checks, conditions
+            criterion.id,
+            verdict,
+            points,
+            reason,
+            citations or (survey.last_state,),
+            checks,
+            conditions,
+            settled_by_pixels=all(result.settled_by_pixels for result in deciding),
         )
 
     if ruled_out := [result for result in conditions if survey.rules_out(result.check)]:

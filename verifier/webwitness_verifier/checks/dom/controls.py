@@ -33,8 +33,6 @@ class Control(Generic[T]):
     labels: tuple[str, ...]
     borrowed: bool = False
     """It has no label of its own, and goes by a header or the text beside it."""
-    names_row: bool = False
-    """It is a text field, and the first field of a table's row that has no text of its own."""
 
     @property
     def values(self) -> tuple[str, ...]:
@@ -70,7 +68,9 @@ class Control(Generic[T]):
         return "disabled" not in flags if state == "enabled" else state in flags
 
 
-def find_controls(lines: Iterable[Line], check: Check, rows: Mapping[Line, Row[Line]]) -> list[Control[Line]]:
+def find_controls(
+    lines: Iterable[Line], check: Check, rows: Mapping[Line, Row[Line]], only: int | None = None
+) -> list[Control[Line]]:
     controls = []
     for line in lines:
         if "[" not in line.content:
@@ -80,10 +80,9 @@ def find_controls(lines: Iterable[Line], check: Check, rows: Mapping[Line, Row[L
             beside = line.cells if sum(map(len, cells)) == 1 else [cell] if len(marks) == 1 else []
             headers = rows[line].column_names(column) if line in rows else []
             controls += [
-                Control(
-                    line, mark, _labels(mark, beside, headers), _is_borrowed(mark), _names_row(mark, line)
-                )
+                Control(line, mark, _labels(mark, beside, headers), _is_borrowed(mark))
                 for mark in marks
+                if only in (None, column)
             ]
     return best_fitting(controls, check)
 
@@ -103,11 +102,27 @@ def best_fitting(controls: Iterable[Control[T]], check: Check) -> list[Control[T
     return [control for rank, control in ranked if rank == best]
 
 
-def meant(controls: Sequence[Control[T]], check: Check) -> Sequence[Control[T]]:
-    """A row that was added to a form has no name but its first field, so that value needs no `near`."""
-    is_name = any(map(str.isalpha, check.value or ""))
-    named = [one for one in controls if is_name and one.names_row and one.holds(check)]
-    return named or controls
+def meant(controls: Sequence[Control[Line]], check: Check) -> Sequence[Control[Line]]:
+    """A value that opens its row is the row's name, so it needs no `near`."""
+    name = Phrase(check.value or "")
+    if not any(map(str.isalpha, name.source)):
+        return controls
+    rows = (one for one in controls if one.source.marker == "|" and one.holds(check))
+    return [one for one in rows if (name.find(one.source.text) or (1,))[0] == 0] or controls
+
+
+def every_control(lines: Iterable[Line], check: Check) -> list[Control[Line]]:
+    """The controls that can have the check's state or value, whatever their labels."""
+    marks = ((line, mark) for line in lines for mark in line.marks() if _is_control(mark, check))
+    return [Control(line, mark, mark.labels or ("",)) for line, mark in marks if _can_hold(mark, check)]
+
+
+def titled_control(card: Sequence[Line], check: Check) -> list[Control[Line]]:
+    """A card's only control, if it has no label, goes by the card's first line."""
+    marks = [(line, mark) for line in card for mark in line.marks() if mark.id and mark.kind != "link"]
+    if len(marks) != 1 or marks[0][1].labels or marks[0][0] is card[0]:
+        return []
+    return best_fitting([Control(*marks[0], (card[0].text,), borrowed=True)], check)
 
 
 def subject_of(controls: Sequence[Control[T]], check: Check) -> Subject | None:
@@ -150,13 +165,6 @@ def _may_be(value: str, phrase: Phrase) -> bool:
         return may_hide(value, phrase, aimed=True)
     shape = ".+".join(map(re.escape, MASK.split(fold(value).text)))
     return re.fullmatch(shape, fold(phrase.source).text, re.DOTALL) is not None
-
-
-def _names_row(mark: Mark, line: Line) -> bool:
-    parts = [part for cell in line.cells for part in cell if isinstance(part, Mark) or part.strip()]
-    fields = [part for part in parts if isinstance(part, Mark) and part.id and part.kind != "link"]
-    first = next((field for field in fields if field.kind in _FIELDS), None)
-    return line.marker == "|" and len(fields) == len(parts) and first is mark and mark.kind == "textbox"
 
 
 def _flags(mark: Mark) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from itertools import cycle
 
 from webwitness.observation.lines import Line, Observation
 from webwitness_verifier.checks.check import Check
-from webwitness_verifier.checks.dom.scopes import DomPassage
+from webwitness_verifier.checks.dom.page import DomPassage
 from webwitness_verifier.checks.masks import is_aimed, may_hide
 from webwitness_verifier.checks.matching import MASK, Phrase
 

@@ -9,8 +9,10 @@ from typing import Literal
 from webwitness.observation.lines import Line, Observation
 from webwitness.observation.marks import Mark, render_parts
 from webwitness_verifier.checks.check import Check
+from webwitness_verifier.checks.dom.history import History
 from webwitness_verifier.checks.dom.masks import filled, has_masks
-from webwitness_verifier.checks.dom.scopes import DomPage, DomPassage
+from webwitness_verifier.checks.dom.page import DomPage, DomPassage
+from webwitness_verifier.checks.dom.shown import ALL, Words
 from webwitness_verifier.checks.masks import fillings, names_of
 from webwitness_verifier.checks.matching import Phrase, Span, bare_label
 from webwitness_verifier.checks.near import pieces
@@ -21,14 +23,32 @@ COPIED = "clipboard = "
 """Opens the text of a copy, which the page did not show."""
 HeaderField = Literal["url", "title", "event"]
 
+_BAR_CONTROLS = 3
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
 
 
 class DomReading:
-    def __init__(self, state: int, observation: Observation, whole_page: bool = True) -> None:
+    def __init__(
+        self,
+        state: int,
+        observation: Observation,
+        whole_page: bool = True,
+        history: History | None = None,
+        words: Words = ALL,
+    ) -> None:
         self.state = state
         self.observation = observation
+        self.history = history or History()
         self._whole_page = whole_page
+        self._words = words
+        self._narrower: list[DomReading] = []
+
+    def of(self, words: Words) -> "DomReading":
+        """The same state, with only some of its words."""
+        if not (known := [one for one in self._narrower if one._words == words]):
+            known = [DomReading(self.state, self.observation, self._whole_page, self.history, words)]
+            self._narrower += known
+        return known[0]
 
     def look(self, check: Check) -> Sighting:
         sighting = check.rules.in_dom(self, check)
@@ -38,9 +58,25 @@ class DomReading:
             note = f"the imported text of state {self.state} may not mark every {check.kind}"
             named = check.label and self.page.candidates(Phrase(bare_label(check.label)))
             return Sighting(None, note=note, subject=Subject() if named else None)
-        return self._masked(check) or self._unread(check, sighting) or replace(sighting, doubt=self._doubt)
+        return (
+            self._masked(check, sighting)
+            or self._unloaded(check, sighting)
+            or self._unread(check, sighting)
+            or replace(sighting, doubt=self._doubt)
+        )
 
-    def _masked(self, check: Check) -> Sighting | None:
+    def _unloaded(self, check: Check, miss: Sighting) -> Sighting | None:
+        """A failure of the site is no verdict on the agent, unless the fact's own place did load."""
+        if (miss.citations and not check.absent) or not self._failure:
+            return None
+        note = f"the site failed to load a part of state {self.state} ({self._failure}); record the run again"
+        return replace(miss, found=None, note=note, settled_by_pixels=False)
+
+    @cached_property
+    def _failure(self) -> str:
+        return self.history.failure(self.state, self.observation)
+
+    def _masked(self, check: Check, miss: Sighting) -> Sighting | None:
         """Could the check hold, were the masks lifted?"""
         if not has_masks(self.observation.text):
             return None
@@ -48,11 +84,10 @@ class DomReading:
         unseen = [field for field, name in names.items() if not self.anywhere(Phrase(name)).found]
         for guess, phrases in fillings(check, unseen):
             observation = filled(self.observation, guess, phrases)
-            if (
-                observation
-                and (sighting := guess.rules.in_dom(DomReading(self.state, observation), guess)).found
-                is not False
-            ):
+            if not observation:
+                continue
+            sighting = guess.rules.in_dom(DomReading(self.state, observation), guess)
+            if sighting.found or (sighting.found is None and not miss.rivalled):
                 cited = {citation.line for citation in sighting.citations}
                 lines = (
                     line for line in self.observation.lines if line.number in cited and has_masks(line.raw)
@@ -97,7 +132,7 @@ class DomReading:
 
     @cached_property
     def page(self) -> DomPage:
-        return DomPage(self.observation)
+        return DomPage(self.observation, self._words)
 
     @cached_property
     def gap_lines(self) -> list[tuple[Line, str]]:
@@ -106,7 +141,26 @@ class DomReading:
         gaps = (
             (line, mark.name or "unnamed") for line in lines for mark in line.marks() if mark.kind == "gap"
         )
-        return [(line, gap) for line, gap in gaps if gap != "frame failed to load"]
+        return [
+            (line, gap)
+            for line, gap in gaps
+            if gap != "frame failed to load" and not self._is_logo(line, gap)
+        ]
+
+    def _is_logo(self, line: Line, gap: str) -> bool:
+        """The only picture in the bar of controls that tops a page."""
+        if (
+            not self._whole_page
+            or line is not self.observation.lines[0]
+            or line.marker
+            or "picture" not in gap
+        ):
+            return False
+        marks = list(line.marks())
+        return (
+            sum(mark.kind == "gap" for mark in marks) == 1
+            and sum(bool(mark.id) for mark in marks) >= _BAR_CONTROLS
+        )
 
     @property
     def gaps(self) -> list[str]:
@@ -122,9 +176,12 @@ class DomReading:
     def candidates(self, check: Check) -> list[DomPassage]:
         return self.page.candidates(check.phrase(), *([Phrase(check.near)] if check.near else []))
 
-    def header(self, *fields: HeaderField) -> Iterator[tuple[str, Citation]]:
+    def header(self, *fields: HeaderField, but: tuple[str, ...] = ()) -> Iterator[tuple[str, Citation]]:
+        """`but` names kinds of event to leave out."""
         for number, line in enumerate(self.observation.header, 1):
             name, _, value = line.partition(": ")
+            if name == "event" and value.partition(" ")[0] in but:
+                continue
             for field in fields:
                 if name == field:
                     text = event_text(value) if field == "event" else value

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from webwitness.observation.lines import Line
-from webwitness.observation.marks import Mark, plain_text
+from webwitness.observation.marks import Mark, Parts, plain_text
 from webwitness_verifier.checks.matching import CURRENCY, Phrase
 
 T = TypeVar("T")
@@ -91,9 +91,12 @@ def _rank(phrase: Phrase, text: str) -> int:
     return 0 if not phrase.find(text) else 2 if phrase.equals(text) else 1
 
 
+def is_merged(cell: Parts) -> bool:
+    return any(isinstance(part, Mark) and part.kind == "merged" for part in cell)
+
+
 def _cells(line: Line) -> tuple[str, ...]:
     cells: list[str] = []
     for parts in line.cells:
-        merged = any(isinstance(part, Mark) and part.kind == "merged" for part in parts)
-        cells.append(cells[-1] if merged and cells else plain_text(parts))
+        cells.append(cells[-1] if is_merged(parts) and cells else plain_text(parts))
     return tuple(cells)

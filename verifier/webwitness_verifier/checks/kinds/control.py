@@ -1,24 +1,33 @@
 """`control`: the control with a `label` is in a `state`, or has a `value`."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from webwitness.observation.lines import Line
 from webwitness_verifier.checks.check import Check
 from webwitness_verifier.checks.dom.controls import (
     Control,
+    best_fitting,
+    every_control,
     find_controls,
     may_be_colour,
     may_be_like_siblings,
     meant,
     subject_of,
+    titled_control,
 )
+from webwitness_verifier.checks.dom.page import DomPassage
 from webwitness_verifier.checks.dom.reading import DomReading
+from webwitness_verifier.checks.dom.scopes import scopes
+from webwitness_verifier.checks.folding import fold
 from webwitness_verifier.checks.kinds.kind import Kind
 from webwitness_verifier.checks.matching import Phrase, bare_label
+from webwitness_verifier.checks.near import anchors
 from webwitness_verifier.checks.screenshot.controls import look_at_control
 from webwitness_verifier.checks.screenshot.reading import ScreenshotReading
-from webwitness_verifier.checks.sightings import Sighting
+from webwitness_verifier.checks.sightings import Sighting, quoted
 
 
 class ControlKind(Kind):
@@ -43,22 +52,31 @@ class ControlKind(Kind):
         return [Phrase(text) for text in (bare_label(check.label or ""), check.near) if text]
 
     def in_dom(self, reading: DomReading, check: Check) -> Sighting:
-        controls = meant(_controls(reading, check), check)
+        controls, tied = _controls(reading, check)
+        if not tied or not any(control.holds(check) for control in controls):
+            renamed = _renamed(reading, check)
+            controls, tied = (renamed, True) if renamed else (controls, tied)
+        controls = meant(controls, check)
         if may_be_like_siblings(controls, check, reading.observation.lines):
             note = (
                 f"state {reading.state} marks a look only where siblings differ, and does not mark this one"
             )
             return Sighting(None, note=note, subject=subject_of(controls, check))
         if not controls:
-            return Sighting(False, note=f"no control has that label{' there' if check.near else ''}")
+            return _not_found(reading, check)
         answers = [control.holds(check) for control in controls]
         citations = tuple(reading.cite_mark(control.source, control.mark) for control in controls[:3])
         subject = subject_of(controls, check)
+        if not tied:
+            note = f'the layout of state {reading.state} does not tie that control to "{check.near}"'
+            return Sighting(
+                None if set(answers) != {False} or check.absent else False, citations, note, subject=subject
+            )
         if set(answers) == {None}:
             return Sighting.behind_mask(citations[0], subject)
         if len(set(answers)) > 1:
             note = f"in state {reading.state}, {len(controls)} controls fit that label and differ; add `near`"
-            return Sighting(None, citations, note, subject=subject)
+            return Sighting(None, citations, note, subject=subject, settled_by_pixels=False)
         if may_be_colour(controls[0], check, reading.observation.lines):
             role = controls[0].mark.kind
             note = f"state {reading.state} marks no {role} as chosen, and may show that by colour"
@@ -69,17 +87,107 @@ class ControlKind(Kind):
         return look_at_control(reading, check)
 
 
-def _controls(reading: DomReading, check: Check) -> list[Control[Line]]:
-    label = Phrase(bare_label(check.label or ""))
-    named = [passage.line for passage in reading.page.candidates(label)]
+def _controls(reading: DomReading, check: Check) -> tuple[Sequence[Control[Line]], bool]:
+    """The controls that the check names, and whether structure ties them to its anchor."""
+    page = reading.page
+    named = [passage.line for passage in page.candidates(Phrase(bare_label(check.label or "")))]
     in_table = any(line.marker.startswith("|") for line in named)
-    rows = {row.source: row for row in reading.page.rows} if in_table else {}
+    rows = {row.source: row for row in page.rows} if in_table else {}
+    cards = ([item.line for item in page.card(line.groups)] for line in named)
+    titled = [one for card in cards if card[:1] and card[0] in named for one in titled_control(card, check)]
     if not check.near:
         under = [line for line, row in rows.items() if any(head.source in named for head in row.headers)]
-        return find_controls(dict.fromkeys([*named, *under]), check, rows)
-    controls = []
-    for home in reading.page.candidates(Phrase(check.near)):
-        if at := Phrase(check.near).find(home.text):
-            scopes = ([item.line for item in scope.passages] for scope in reading.page.scopes(home, at))
-            controls += next(filter(None, (find_controls(lines, check, rows) for lines in scopes)), [])
-    return controls
+        controls = find_controls(dict.fromkeys([*named, *under]), check, rows)
+        return best_fitting([*controls, *titled], check), True
+
+    def within(passages: Sequence[DomPassage]) -> list[Control[Line]]:
+        own = [one for item in passages for one in find_controls([item.line], check, rows, item.column)]
+        return [*own, *(one for one in titled if any(item.line is one.source for item in passages))]
+
+    found: dict[bool, list[Control[Line]]] = {True: [], False: []}
+    anchor = Phrase(check.near)
+    for home, at in anchors(page.candidates(anchor), anchor) if named else ():
+        around = [(scope.sure, within(scope.passages)) for scope in scopes(page, home, at)]
+        for tied, controls in found.items():
+            each = [some for sure, some in around if sure == tied]
+            best = best_fitting((control for some in each for control in some), check)
+            controls += next(filter(None, ([one for one in some if one in best] for some in each)), [])
+    return best_fitting(found[True] or found[False], check), bool(found[True])
+
+
+def _renamed(reading: DomReading, check: Check) -> list[Control[Line]]:
+    """A control whose label changes with its state, from `Select` to `Unselect`, is still itself."""
+    if not check.state:
+        return []
+    label = check.label or ""
+    now = {
+        control.mark.id: control
+        for control in every_control(reading.observation.lines, check)
+        if control.mark.id
+        and _is_akin(label, control.labels[0])
+        and not Phrase(label).equals(control.labels[0])
+    }
+    for earlier in reading.history.before(reading.state) if now else ():
+        if earlier.url != reading.observation.url:
+            break
+        controls, tied = _controls(DomReading(reading.state, earlier), check)
+        renamed = [
+            new
+            for old in (controls if tied else ())
+            if (new := now.get(old.mark.id or "")) and _has_flipped(old, new)
+        ]
+        if renamed and len(renamed) == len(controls):
+            return renamed
+    return []
+
+
+def _has_flipped(old: Control[Line], new: Control[Line]) -> bool:
+    """A page may use one element for another row or question, so all else on its line must be the same."""
+    rest = [one.source.text.replace(one.labels[0], "", 1) for one in (old, new)]
+    flags = [set(one.mark.flags) - {"focused"} for one in (old, new)]
+    is_same = old.mark.kind == new.mark.kind and rest[0] == rest[1]
+    return is_same and flags[0] != flags[1] and old.labels[0] != new.labels[0]
+
+
+def _is_akin(label: str, other: str) -> bool:
+    """Whether one word in which they differ holds the other, as `Unmute` does `Mute`."""
+    mine, its = (set(re.findall(r"\w+", fold(text).text)) for text in (label, other))
+    differing = [*(mine - its), *(its - mine)]
+    if len(mine - its) != 1 or len(its - mine) != 1 or not "".join(differing).isalpha():
+        return False
+    return min(differing, key=len) in max(differing, key=len)
+
+
+def _not_found(reading: DomReading, check: Check) -> Sighting:
+    """A sure miss only if nothing on the page may be the control that is meant."""
+    page, label = reading.page, Phrase(bare_label(check.label or ""))
+    miss = Sighting(False, note=f"no control has that label{' there' if check.near else ''}")
+    places = anchors(page.candidates(Phrase(check.near)), Phrase(check.near)) if check.near else []
+    if not (check.state or check.has_value) or (check.near and check.absent and not places):
+        return miss
+    around = [item for place in places for scope in scopes(page, *place) for item in scope.passages]
+    passages, likely = around or page.passages, set(page.candidates(label))
+    if any(item in likely and label.find(item.text) for item in passages):
+        what = "has its words"
+    elif check.absent:
+        return miss
+    else:
+        holders = [one for one in every_control((item.line for item in passages), check) if one.holds(check)]
+        other = next((one for one in holders if places or _may_be_meant(reading, one, check)), None)
+        if not other:
+            return miss
+        what = f"has a {other.mark.kind} {quoted(other.labels[0] or other.source.text)} that would hold"
+    stray = (
+        f"no state has such a control, though state {reading.state} {what}; check the label and any `near`"
+    )
+    return replace(miss, stray=stray)
+
+
+def _may_be_meant(reading: DomReading, control: Control[Line], check: Check) -> bool:
+    """It has the very value, no words to go by, or most of the label's words."""
+    line = control.source
+    card = reading.page.card(line.groups)
+    words = control.labels[0] or line.text or (card[0].text if card else "")
+    mine, its = (set(re.findall(r"\w+", fold(text).text)) for text in (check.label or "", words))
+    is_alike = 2 * len(mine & its) > min(len(mine), len(its))
+    return bool(check.phrase().source) or not its or is_alike

@@ -1,21 +1,25 @@
 """`text`: the page shows some words, perhaps `near` others."""
 
-from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 from webwitness.observation.lines import Line
-from webwitness.observation.marks import Mark, Parts, plain_text
 from webwitness_verifier.checks.check import Check
+from webwitness_verifier.checks.dom.page import DomPassage
 from webwitness_verifier.checks.dom.reading import COPIED, DomReading
-from webwitness_verifier.checks.dom.scopes import DomPassage
+from webwitness_verifier.checks.dom.scopes import are_peers, scopes
+from webwitness_verifier.checks.dom.text import shown, withdrawn
 from webwitness_verifier.checks.kinds.kind import Kind
-from webwitness_verifier.checks.matching import Phrase, Span
+from webwitness_verifier.checks.matching import Phrase
 from webwitness_verifier.checks.near import Neighbourhood, look_near, neighbours
 from webwitness_verifier.checks.screenshot.reading import ScreenshotReading
 from webwitness_verifier.checks.screenshot.text import look_for_text
 from webwitness_verifier.checks.sightings import Sighting
 
-Match = list[tuple[DomPassage, Span]]
-"""The words, and then their anchor if it is on another line."""
+# The recorder reports these events, and the page does not show them.
+_UNSHOWN = ("http", "tab")
+# These were over when the state was taken.
+_GONE = ("toast", "alert", "confirm", "prompt", "beforeunload")
 
 
 class TextKind(Kind):
@@ -27,33 +31,36 @@ class TextKind(Kind):
 
     def in_dom(self, reading: DomReading, check: Check) -> Sighting:
         phrase = check.phrase()
-        if check.near:
-            sighting = look_near(
-                reading.candidates(check), phrase, Phrase(check.near), reading.page.scopes, reading.cite
-            )
-        else:
-            sighting = reading.anywhere(phrase)
+        sighting = shown(reading, phrase, partial(_look, check))
         if sighting.found:
             return sighting
-        for text, citation in reading.header("title", "event"):
+        left_out = (*_UNSHOWN, *(_GONE if check.when == "final" else ()))
+        for text, citation in reading.header("title", "event", but=left_out):
             if in_one_line(text, check):
                 return Sighting(True, (citation,))
-        return sighting if sighting.citations else _withdrawn(reading, phrase) or sighting
+        if sighting.citations:
+            return sighting
+        for text, citation in reading.header("event", but=_UNSHOWN):
+            if in_one_line(text, check):
+                return Sighting(
+                    False, (citation,), 'a message had it, and has gone; "when": "any" counts that'
+                )
+        if check.near and not check.absent and shown(reading, phrase, lambda one: one.anywhere(phrase)).found:
+            stray = f'state {reading.state} has {phrase}, but no state has "{check.near}"; check its spelling'
+            return replace(sighting, stray=stray)
+        return withdrawn(reading, phrase) or sighting
 
     def in_screenshot(self, reading: ScreenshotReading, check: Check) -> Sighting:
         return look_for_text(reading, check)
 
 
-def places(reading: DomReading, check: Check) -> Iterator[Match]:
-    """Every line that satisfies a `text` check by itself or with its anchor."""
-    phrase, passages = check.phrase(), reading.candidates(check)
+def _look(check: Check, reading: DomReading) -> Sighting:
     if not check.near:
-        yield from ([(item, span)] for item in passages if (span := phrase.find(item.text)))
-        return
-    for found in neighbours(passages, phrase, Phrase(check.near), reading.page.scopes):
-        if found.item and found.is_match:
-            anchor = [] if found.item is found.home else [(found.home, found.at)]
-            yield [(found.item, found.span), *anchor]
+        return reading.anywhere(check.phrase())
+    around = partial(scopes, reading.page)
+    return look_near(
+        reading.candidates(check), check.phrase(), Phrase(check.near), around, reading.cite, are_peers
+    )
 
 
 def in_one_line(text: str, check: Check) -> bool:
@@ -64,21 +71,4 @@ def in_one_line(text: str, check: Check) -> bool:
         return check.phrase().find(text) is not None
     line = DomPassage(Line(0, text, "screen", (), "", text), text)
     found = neighbours([line], check.phrase(), Phrase(check.near), lambda home, _: [Neighbourhood([home])])
-    return any(neighbour.is_match for neighbour in found)
-
-
-def _withdrawn(reading: DomReading, phrase: Phrase) -> Sighting | None:
-    """Explain a miss that a search of the file would seem to contradict."""
-    for line in (passage.line for passage in reading.page.candidates(phrase)):
-        if "[struck" in line.content or "[hidden" in line.content:
-            for mark in (mark for cell in line.cells for mark in _unsaid(cell)):
-                if phrase.find(plain_text(mark.content)):
-                    how = "hidden" if mark.hidden else "struck through"
-                    return Sighting(False, (reading.cite_mark(line, mark),), f"it is there, but {how}")
-    return None
-
-
-def _unsaid(parts: Parts) -> Iterator[Mark]:
-    for part in parts:
-        if isinstance(part, Mark):
-            yield from [part] if part.hidden or part.kind == "struck" else _unsaid(part.content)
+    return any(neighbour.is_match and neighbour.sure for neighbour in found)
