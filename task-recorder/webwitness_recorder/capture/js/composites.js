@@ -117,7 +117,9 @@ function valueBox(field) {
   if (!picks && !chips.size) return null;
   const textOf = (nodes) =>
     oneLine(nodes.map((node, at) => (at && node.previousSibling !== nodes[at - 1] ? " " : "") + node.data).join(""));
-  const values = chips.size ? Array.from(chips.values(), oneLine) : [textOf(shown)].filter(Boolean);
+  const values = chips.size
+    ? Array.from(chips.values(), (text) => oneLine(text.replace(/[×✕✖]\s*$/, "")))
+    : [textOf(shown)].filter(Boolean);
   // A chip keeps its words, which tell its button from the others'.
   const nodes = [...(chips.size ? [] : [...shown, ...copies]), ...hints];
   return { field, box, values, placeholder: textOf(hints), nodes, standsIn, partial: false };

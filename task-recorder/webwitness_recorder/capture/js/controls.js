@@ -234,7 +234,9 @@ function readField(control) {
     const drawn = page.composites.byField.get(field);
     // An editor's text area holds only the last keys, or a part of the text for screen readers.
     const typed = drawn?.standsIn && type !== "text" && type !== "search" ? "" : (field.value ?? "");
-    control.values = [...(drawn?.values ?? []), ...liveValues(field, typed, control.values)];
+    // Beside chosen items, what is typed is only a search so far.
+    control.values = drawn?.values.length ? drawn.values : liveValues(field, typed, control.values);
+    if (drawn?.values.length) control.details += detail("typed", typed);
     control.partial = Boolean(drawn?.partial);
     control.hint(drawn?.placeholder || oneLine(field.placeholder), Boolean(typed) || (control.values.length > 0 && !isInSight(field)));
     if (type === "range") control.details += detail("min", field.min || "0") + detail("max", field.max || "100");
