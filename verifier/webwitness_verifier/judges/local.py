@@ -144,7 +144,7 @@ class _Survey:
         item = (self._evidence.arm == "dom" and self._history.read(state)) or self._evidence.read(state)
         if isinstance(item, Observation):
             return DomReading(state, item, self._evidence.scope == "page", self._history)
-        return ScreenshotReading(state, item)
+        return ScreenshotReading(state, item, self._case.actions)
 
     def _miss(self, check: Check, seen: Seen) -> CheckResult:
         noun = "screenshot" if self._evidence.arm == "screenshot" else "state"
