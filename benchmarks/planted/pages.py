@@ -210,8 +210,7 @@ class _Builder:
     def _attribute(self) -> str:
         text = self._words.name()
         forms = [
-            '<button title="{}">×</button>',
-            '<span title="{}">Hover here</span>',
+            '<time datetime="{}">Last week</time>',
             '<svg role="img" aria-label="{}" width="60" height="60">'
             '<circle cx="30" cy="30" r="25" fill="teal"/></svg>',
         ]

@@ -122,6 +122,7 @@ def test_the_report_shows_the_stored_verdicts_findings_and_correction(release):
     assert ANSWER in page and "It is four words long." in page
 
 
+@pytest.mark.slow
 def test_a_new_audit_reads_the_stored_verdicts_and_aids(release):
     Path("results/fare/audit.json").unlink()
     command("audit results")

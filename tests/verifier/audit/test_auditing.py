@@ -279,7 +279,8 @@ async def test_what_the_browser_draws_in_its_own_words_is_only_in_the_pixels(des
     await page.set_content('<input type="date" value="2026-03-14" style="font: 24px sans-serif">')
     checks = {"date": [{"kind": "text", "regex": r"03/14/2026|14[./]03[./]2026"}]}
     desk.add("date", checks, states=[await (await Observer.of(page)).capture()])
-    assert desk.audit("date") == {"date": ("used", "lost/pixels_only")}
+    assert desk.audit("date")["date"][1] == "lost/pixels_only"
+    assert "is drawn in screenshot 0" in desk.rows("date")["date"]["screenshot"]["reason"]
 
 
 async def test_text_that_is_laid_out_only_when_scrolled_to_is_off_screen(desk, page):

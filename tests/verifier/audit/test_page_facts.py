@@ -138,7 +138,7 @@ def test_a_regular_expression_stays_on_one_line(state, regex, expected):
         ("14C", "Gate", "open"),
         ("130", "North", "visible"),
         ("145", "North", None),
-        ("145", "Sales", "visible"),
+        ("145", "Sales", "open"),
         ("$19", "Team", "visible"),
     ],
 )

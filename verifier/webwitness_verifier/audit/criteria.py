@@ -199,16 +199,13 @@ class RunAudit:
         return self._missed(criterion, arm, held, wrong, judged)
 
     def _follows(self, check: Check, result: JudgedCheck, arm: Arm) -> bool:
-        if (
-            result["found"] is None
-            and arm == "dom"
-            and check.rules.source != "case"
-            and not self._is_there(check)
-        ):
-            # The text alone cannot rule out what a picture holds, and the judge is right to say so.
-            doms = (StoredState(self.run, row["state"]).dom for row in result["citations"])
-            return any(dom and dom.gaps for dom in doms)
-        return result["found"] is self._is_there(check)
+        if result["found"] is not None or arm != "dom" or check.rules.source != "page":
+            return result["found"] is self._is_there(check)
+        # The judge is right to doubt words that are never drawn, and what a picture may hold.
+        if (trace := self._traces[check]).existed:
+            return check.kind == "text" and trace.best is not None and trace.best.sight == "not_drawn"
+        doms = (StoredState(self.run, row["state"]).dom for row in result["citations"])
+        return any(dom and dom.gaps for dom in doms)
 
     def _quoted_finding(
         self, criterion: Criterion, arm: Arm, held: Holding, judged: JudgedCriterion

@@ -27,11 +27,12 @@ from webwitness_verifier.results.types import Cited
 
 # Events of the other kinds, such as a failed request, were never shown.
 _SHOWN_EVENTS = ("toast", "alert", "confirm", "prompt", "beforeunload", "download")
-_UNDRAWN_LABELS = ("aria-label", "aria-description", "placeholder")
+_UNDRAWN_LABELS = ("aria-label", "aria-description", "title", "placeholder")
 _IN_A_FIELD = etree.XPath(
     "parent::*[self::input or self::textarea][not(@readonly or @disabled)]"
     " | ancestor::*[@contenteditable != 'false']"
 )
+_SENDS = ("submit", "press_enter")
 _MASK_REACH = 3
 
 Word = tuple[str, str, Span]
@@ -222,17 +223,21 @@ class StoredState:
         except (LookupError, TypeError, ValueError, etree.XMLSyntaxError):
             return f"{name} of state {self.index} is damaged: it is not in the expected format"
 
-    def _is_shown(self, spot: Spot, check: Check) -> bool:
-        """A `text` check counts neither a label that is never drawn nor the agent's typing in its field."""
+    def _is_shown(self, spot: Spot, check: Check) -> bool | None:
+        """A `text` check counts neither a label that is never drawn nor typing that sits in its field."""
         if check.kind != "text":
             return True
-        if spot.node.get("said") in _UNDRAWN_LABELS and not spot.node.xpath(
-            "parent::*[self::svg or @role='img']"
-        ):
-            return False
-        done = (step.action for step in self._run.steps if step.state is None or step.state <= self.index)
-        typed = (text for action in done for text in action.values() if isinstance(text, str))
-        return not (_IN_A_FIELD(spot.node) and any(map(check.phrase().find, typed)))
+        if spot.node.get("said") in _UNDRAWN_LABELS:
+            return bool(spot.node.xpath("parent::*[self::svg or @role='img']"))
+        if not _IN_A_FIELD(spot.node):
+            return True
+        done = [step.action for step in self._run.steps if (step.state or 0) <= self.index]
+        typed = [action for action in done if check.phrase().find(str(action.get("text", "")))]
+        if not typed:
+            return True
+        # Any later action may have saved it, and so may an Enter that went with it.
+        sent = typed[0] is not done[-1] or any(map(typed[0].get, _SENDS)) or "\n" in str(typed[0].get("text"))
+        return None if sent else False
 
     def _appearance(self, page: Reference, spots: Occurrence) -> Appearance:
         in_frame = next(spots[0].node.iterancestors("ww-frame"), None) is not None

@@ -20,14 +20,14 @@ LOSSES: Mapping[Arm, tuple[Cause, ...]] = {
 
 MEANINGS = {
     "used": "the format holds the facts, and the verdict follows them",
-    "missed": "the format holds the facts, and the verifier did not use them",
+    "missed": "the verdict does not follow from what the format holds",
     "lost": "the page had the facts, and this format does not",
     "absent": "no state had the facts",
     "not_recorded": "the run has no such format",
     "undetermined": "the audit cannot tell",
     "not_selected": "the judge was not shown that part",
     "unreadable": "drawn, but OCR could not read it",
-    "misjudged": "the judge had it, and decided otherwise",
+    "misjudged": "the judge was shown the evidence, and decided otherwise",
     "off_screen": "outside the viewport",
     "clipped": "cut off by its box",
     "covered": "under something opaque",

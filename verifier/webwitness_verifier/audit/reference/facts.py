@@ -32,16 +32,17 @@ class OnPage:
     """What stands in the fact's place."""
 
 
-def on_page(page: Reference, check: Check, is_shown: Callable[[Spot], bool]) -> OnPage:
-    """`is_shown` says which spots count as the fact's own words."""
+def on_page(page: Reference, check: Check, is_shown: Callable[[Spot], bool | None]) -> OnPage:
+    """`is_shown` says which spots count as the fact's own words. None is for one that may."""
     if check.kind == "control":
         return _control(page, check)
     own, *others = check.rules.phrases(check)
-    values = list(filter(is_shown, spots(page, own)))
+    shown = {spot: is_shown(spot) for spot in spots(page, own)}
+    values = [spot for spot in shown if shown[spot] is not False]
     if not others:
         found = OnPage(subject=int(bool(values)))
         for value in values:
-            (found.sure if is_one_phrase(page, value) else found.open).append((value,))
+            (found.sure if shown[value] and is_one_phrase(page, value) else found.open).append((value,))
         return found
     names = spots(page, others[0]) if values or check.when == "last" else []
     headers = _Headers(page, others[1]) if others[1:] else None
@@ -59,7 +60,8 @@ def on_page(page: Reference, check: Check, is_shown: Callable[[Spot], bool]) -> 
     for name, is_best in _ranked(page, names):
         close = nearest.to(name)
         if ties := [one for value in close if (one := tie(value, name))]:
-            (found.sure if is_best else found.open).extend(ties if is_best or not found.rival else ())
+            for one in ties if is_best or not found.rival else ():
+                (found.sure if is_best and shown[one[0]] else found.open).append(one)
         elif is_best and (rival := next((one for one in _rivals(page, close, name) if tie(one, name)), None)):
             found.rival = rival
         elif is_best or not found.rival:

@@ -1,5 +1,6 @@
 """A state's layout: where each thing was drawn, and whether it could be seen. docs/runs.md has the format."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -59,7 +60,11 @@ class Layout:
 
     def part(self, number: int, span: Span) -> Drawn:
         """A stretch of one text node."""
-        words = [drawn for (start, end), drawn in self.words(number) if start < span[1] and span[0] < end]
+        rows = next(iter(self._boxes[number][5:6]), ())
+        first = bisect_right(rows, span[0], key=lambda word: word[1])
+        words = [
+            _drawn(word[2:]) for word in rows[first : bisect_left(rows, span[1], key=lambda word: word[0])]
+        ]
         # A word without a box is made of invisible characters.
         words = [word for word in words if word.sight != "hidden"]
         return together(words) if words else self.whole(number)

@@ -17,7 +17,7 @@ from webwitness_verifier.audit.reference.page import (
 # In text nodes. A larger element is a part of the page, not one item.
 REACH = 40
 _LISTS = ("ul", "ol", "table", "tbody")
-_TITLES = ("dt", "caption", "legend", "h1", "h2", "h3", "h4", "h5", "h6")
+_TITLES = ("dt", "legend", "h1", "h2", "h3", "h4", "h5", "h6")
 
 
 def tied(page: Reference, value: Spot, name: Spot) -> bool:
