@@ -85,7 +85,7 @@ def test_a_text_check_sees_what_is_drawn_and_not_struck(shots, name, text, verdi
         ("form", "Ready", "Alpha", "met"),
         ("form", "Late", "Alpha", "not_met"),
         ("form", "$41", "Bergen", "met"),
-        ("form", "$52", "Bergen", "not_met"),
+        ("form", "$52", "Bergen", "unverifiable"),
     ],
 )
 def test_near_follows_rows_cards_and_titles(shots, name, text, near, verdict):
@@ -102,7 +102,7 @@ def test_near_follows_rows_cards_and_titles(shots, name, text, near, verdict):
         ("Team", "Monthly", "$10", "met"),
         ("Team", "Yearly", "$100", "met"),
         ("Team", "Monthly", "$100", "not_met"),
-        ("Team", "Stops", "$10", "not_met"),
+        ("Team", "Stops", "$10", "unverifiable"),
         ("North", "2026 Q1", "30", "met"),
         ("North", "2026 Q1", "10", "not_met"),
         ("North", "2025 Q2", "20", "met"),
@@ -117,8 +117,9 @@ def test_a_cell_is_level_with_its_row_and_under_its_header(shots, row, column, t
     ("check", "verdict"),
     [
         ({"kind": "url", "text": "fares"}, "unverifiable"),
-        ({"kind": "control", "label": "Nonstop", "state": "checked"}, "unverifiable"),
-        ({"kind": "control", "label": "Nonstop", "state": "checked", "absent": True}, "unverifiable"),
+        ({"kind": "control", "label": "Nonstop", "state": "checked"}, "met"),
+        ({"kind": "control", "label": "Nonstop", "state": "checked", "absent": True}, "not_met"),
+        ({"kind": "control", "label": "Nonstop", "state": "focused"}, "unverifiable"),
         ({"kind": "control", "label": "To", "value": "Oslo"}, "met"),
         ({"kind": "control", "label": "To", "value": "Rome"}, "not_met"),
         ({"kind": "control", "label": "From", "value": "Paris"}, "unverifiable"),

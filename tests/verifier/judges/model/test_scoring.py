@@ -111,3 +111,10 @@ def test_the_process_passes_at_four_fifths(second, passed):
     rubric = Rubric("t", (criterion(id="a", points=0.7), criterion(id="b", points=0.3)), "", "")
     rows = (CriterionResult("a", "met", 0.7, "", ()), CriterionResult("b", "partial", second, "", ()))
     assert arm_result("dom", rubric, {}, Judgement("scored", rows))["process_passed"] is passed
+
+
+@pytest.mark.parametrize(("stance", "points"), [("supports", 0), ("contradicts", 4)])
+def test_a_quote_that_ocr_could_not_check_leaves_the_criterion_undecided(stance, points):
+    claim = {**finding("Ошибка", "c"), "stance": stance, "why": "OCR's model lacks it", "unread": True}
+    findings = Findings(HELD, [claim], HELD["unquoted"].citation)
+    assert scored(score("c", points, basis="absence"), findings=findings).verdict == "unverifiable"

@@ -76,7 +76,7 @@ def _state(reading: ScreenshotReading, check: Check, label: Piece) -> Sighting |
     if toggle is None:
         return None
     citations = reading.cite(*label), reading.cite_box(toggle.box)
-    if toggle.checked is None or getattr(check, "role", None):
+    if toggle.checked is None:
         return Sighting(None, citations, f"the control in state {reading.state} is not drawn plainly enough")
     state = "checked" if toggle.checked else "unchecked"
     return Sighting(state == check.state, citations, f"it is drawn {state}")
@@ -155,7 +155,7 @@ def _value(reading: ScreenshotReading, check: Check, label: Piece) -> Sighting |
     citations, phrase = (reading.cite(line, span),), check.phrase(loose=True)
     if line.contrast < _PLACEHOLDER_CONTRAST:
         return Sighting(None, citations, f"{quoted(shown)} is faint, and may be a placeholder")
-    room = field.right - line.span_box(span).right
+    room = field.right - line.centres[span[1] - 1] - line.size // 2
     is_cut = room < 0.6 * line.size or shown.endswith(("…", "..."))
     if is_cut or re.fullmatch(r"[•●·.*\s]*", shown) or any(map(field.overlap, page.drawing.unread)):
         return Sighting(None, citations, f"the field shows {quoted(shown)}, which may not be all of it")

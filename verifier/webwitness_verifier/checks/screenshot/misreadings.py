@@ -13,7 +13,7 @@ from webwitness_verifier.evidence.ocr.ocr import unknown_characters
 from webwitness_verifier.evidence.ocr.screen import Box, TextLine
 
 _LOOK_ALIKES = str.maketrans("o|il", "0111", " \n_.,:;'")
-_SWAPS = ("Il", "lI", "O0", "0O", "l1", "I1", "1l", "1I")
+_SWAPS = ("Il", "lI", "O0", "o0", "0O", "l1", "I1", "1l", "1I")
 
 
 def as_ocr_confuses(text: str) -> str:
@@ -28,7 +28,8 @@ def unreadable(phrases: Sequence[Phrase]) -> str:
 
 def unread_ink(page: ScreenPage, phrase: Phrase) -> list[Box]:
     """The unread writing with room for the phrase, or for the rest of it beside a line that has a part."""
-    words = fold(phrase.source).text.split()
+    text = fold(phrase.source).text
+    spellings = [re.findall(r"\w{3,}", one) for one in text.split("|")] if phrase.regex else [text.split()]
     boxes = []
     for box in page.drawing.unread:
         touching = [
@@ -37,7 +38,7 @@ def unread_ink(page: ScreenPage, phrase: Phrase) -> list[Box]:
             if box.gap_across(line.box) < box.height and abs(box.middle - line.box.middle) < 2.5 * box.height
         ]
         read = fold(" ".join(line.text for line in touching)).text.split()
-        letters = 2 if phrase.regex else sum(len(word) for word in words if word not in read)
+        letters = min(sum(len(word) for word in words if word not in read) for words in spellings)
         if box.width >= 0.3 * box.height * letters:
             boxes.append(box)
     return boxes
@@ -105,7 +106,11 @@ def _close(wanted: str, lines: Sequence[TextLine], text: str) -> Iterator[Span]:
                 and sum(block.size for block in matcher.get_matching_blocks()) == len(read)
             )
             slipped = (
-                same_digits and len(target) >= 5 and matcher.quick_ratio() >= 0.8 and matcher.ratio() >= 0.8
+                same_digits
+                and len(target) >= 5
+                and matcher.quick_ratio() >= 0.8
+                and matcher.ratio() >= 0.8
+                and all(max(b - a, d - c) <= 1 for tag, a, b, c, d in matcher.get_opcodes() if tag != "equal")
             )
             if not is_part and (read == target or dropped or (slipped and target not in read)):
                 yield start, end

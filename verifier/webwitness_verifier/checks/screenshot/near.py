@@ -47,6 +47,9 @@ def is_whole_name(page: ScreenPage, name: Sequence[Piece]) -> bool:
         return False
     rest = last.text[end:]
     word = re.match(r"[ +/-]*([^\W_]+|\+)", rest)
+    # Two numbers in a row are two things, and a decimal or a date is no part of a name.
+    if re.match(r" \d+([.,/-]\d)" + (r"?\d*\b" if last.text[end - 1].isdigit() else ""), rest):
+        return True
     if not word or _JOINS.fullmatch(word[1]) or re.match(rf" [-/] | ?\d[\d.,]*(:\d| ?[%{CURRENCY}])", rest):
         return True
     # What follows every name, as `wrote:` does, is no part of any.
@@ -84,11 +87,14 @@ class _Title:
         line, span = words
         if line is self.line:
             return _in_one_line(line.text, name, span)
-        if line in self.row:
-            return self._in_row(words)
+        is_named = re.search(r"[^\W\d]{2}", line.text[: span[0]])
         if own := _own_value(self.line.text, name):
             other = _LABEL_END.search(line.text, 0, span[0]) or _is_rival(words, own)
             return False if other else None
+        if is_named and _is_rival(words, self.line.text[name[1] :]):
+            return None
+        if line in self.row:
+            return self._in_row(words)
         if self._in_card(line) or self._holds(line) or self._is_caption(line):
             return True
         return False if self._is_anothers(words) else None
@@ -290,7 +296,7 @@ class _Title:
             if not (higher := _next(page, earlier, -1)):
                 return False
             earlier = higher
-        return under <= 1.3 * over + 2 and _Title(page, earlier).block[-1:] == [above]
+        return under <= 1.3 * over + 2 and above in _Title(page, earlier).block
 
     @cached_property
     def _titles(self) -> list[TextLine]:
@@ -314,7 +320,10 @@ class _Title:
         if any(home.box.left < title.box.left < line.box.right for title in self._titles):
             return False
         indented = 0 < line.box.left - home.box.left <= 5 * home.size and len(self._titles) == 1
-        return indented or (line.box.left > home.box.left and any(_overlaps(one, home) for one in row))
+        # A value at the far end of a label that is under the name.
+        in_pairs = len(self._titles) == 1 or len(row) == 2 * len(self._titles)
+        labelled = in_pairs and line.box.left > home.box.left and any(_overlaps(one, home) for one in row)
+        return indented or labelled
 
 
 def _in_one_line(text: str, name: Span, words: Span) -> bool | None:

@@ -29,7 +29,9 @@ class ScreenPage:
         screen = read_screen(screenshot)
         drawing = read_drawing(screenshot, screen)
         kept = (line for index, line in enumerate(screen.lines) if index not in drawing.mixed)
-        return cls([*kept, *drawing.lines], screen.panels, drawing)
+        # A list's bullet is no neighbour.
+        lines = [line for line in (*kept, *drawing.lines) if line.read not in ("•", "·", "◦", "▪")]
+        return cls(lines, screen.panels, drawing)
 
     def with_lines(self, lines: Sequence[TextLine]) -> "ScreenPage":
         return ScreenPage(lines, self.panels, self.drawing)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import dropwhile
 
 import cv2
@@ -28,27 +29,26 @@ def find_drawing(image: Image, screen: Screen) -> Drawing:
     steps = np.maximum(blue, np.maximum(green, red))
     edges = (steps > _EDGE).astype(np.uint8)
     toggles = find_toggles(pixels, edges, screen.lines)
+    drawn = [toggle.box for toggle in toggles if toggle.checked is not None]
     ink = (steps > _LETTER).astype(np.uint8)
     ink &= ~(_straight(ink, (1, _RULE)) | _straight(ink, (_RULE, 1)))
-    for box in (*_accounted_for(screen.lines), *(toggle.box for toggle in toggles)):
+    for box in (*_accounted_for(screen.lines), *drawn):
         ink[max(0, box.top - 2) : box.bottom + 3, max(0, box.left - 1) : box.right + 2] = 0
         edges[box.top : box.bottom + 1, box.left : box.right + 1] = 0
     for panel in screen.panels:
         cv2.rectangle(ink, (panel.left - 1, panel.top - 1), (panel.right, panel.bottom), (0,), 3)
     lines, unread = [], []
-    for box, is_word in _writing(pixels, ink, screen.panels):
-        margin = max(3, box.height // 4)
-        read = read_box(pixels, _grown(box, margin, pixels), _CONFIDENCE)
+    for box, marks in _runs_of_marks(pixels, ink, screen.panels):
+        read = read_box(pixels, _grown(box, max(3, box.height // 4), pixels), _CONFIDENCE)
         # An icon is read as some letter or sign, so a lone character counts only as a digit.
-        read = [line for line in read if re.search(r"\w.*\w|\d" if is_word else r"^\d$", line.read)]
+        read = [line for line in read if re.search(r"\w.*\w|\d" if _is_wide(box) else r"^\d+$", line.read)]
         if read and not any(line.box.overlap(box) for line in screen.lines):
             lines += read
-        elif is_word:
+        elif _is_writing(box, marks):
             unread.append(box)
     rules = _parts(_straight(edges, (1, _RULE)))
     fields = tuple(panel for panel in screen.panels if _is_field(pixels, panel))
     low = [field for field in fields if field.height <= MAX_FIELD_HEIGHT]
-    drawn = [toggle.box for toggle in toggles if toggle.checked is not None]
     parted = {index: _parted(pixels, line, low, drawn) for index, line in enumerate(screen.lines)}
     lines += [part for parts in parted.values() for part in parts or ()]
     mixed = tuple(index for index, parts in parted.items() if parts is not None)
@@ -66,20 +66,27 @@ def _parted(
     whole = _grown(line.box, 2, pixels)
     areas, left = [], whole.left
     for box in boxes:
-        areas.append(whole._replace(left=left, right=box.left - 3))
+        areas.append(whole._replace(left=left, right=box.left - (4 if box in crossed else 2)))
         if box in crossed:
             areas.append(box._replace(left=max(box.left, whole.left), right=min(box.right - 1, whole.right)))
         left = box.right + 2
     parts = []
+    centres = [min(max(x, line.box.left), line.box.right - 2) for x in line.centres]
     for area in (*areas, whole._replace(left=left)):
         characters = [
             (character, x - area.left)
-            for character, x in zip(line.read, line.centres, strict=True)
+            for character, x in zip(line.read, centres, strict=True)
             if area.left <= x < area.right
         ]
         characters = list(dropwhile(lambda one: one[0].isspace(), characters))
         if characters:
-            parts += text_lines(pixels[area.top : area.bottom, area.left : area.right], area, characters)
+            crop = pixels[area.top : area.bottom, area.left : area.right]
+            # The place of a lone character is too rough to take its contrast there.
+            contrast = int(np.ptp(crop.mean(axis=2)))
+            parts += [
+                part if " " in part.read else replace(part, contrast=contrast)
+                for part in text_lines(crop, area, characters)
+            ]
     return parts
 
 
@@ -100,8 +107,8 @@ def _accounted_for(lines: Sequence[TextLine]) -> Iterator[Box]:
             yield line.box._replace(left=max(line.box.left, x - reach), right=min(line.box.right, x + reach))
 
 
-def _writing(pixels: Pixels, ink: Pixels, panels: Sequence[Box]) -> Iterator[tuple[Box, bool]]:
-    """Marks in a row on an even ground, and whether they are a word or only as narrow as a digit."""
+def _runs_of_marks(pixels: Pixels, ink: Pixels, panels: Sequence[Box]) -> Iterator[tuple[Box, list[Box]]]:
+    """Marks in a row on an even ground, which are as wide as a word or as narrow as digits."""
     runs: list[list[Box]] = []
     boxes: list[Box] = []
     for mark in sorted(part for part in _parts(ink) if 2 < part.height <= _MAX_LETTER):
@@ -119,25 +126,33 @@ def _writing(pixels: Pixels, ink: Pixels, panels: Sequence[Box]) -> Iterator[tup
             runs.append([mark])
             boxes.append(mark)
     for marks, box in zip(runs, boxes, strict=True):
-        # Icons in a row, such as a rating's stars, are all square and of one size.
-        icons = all(
-            0.85 * box.height <= min(mark.width, mark.height) <= mark.width <= 1.3 * box.height
-            for mark in marks
-        )
-        is_word = box.width >= 1.2 * box.height and (len(marks) > 1 or box.width >= 1.8 * box.height)
-        is_digit = len(marks) <= 2 and 0.3 * box.height <= box.width and box.height >= 8
-        narrow = all(mark.width <= 0.85 * box.height for mark in marks)
+        narrow = 0.3 * box.height <= box.width and all(mark.width <= 0.85 * box.height for mark in marks)
         dense = ink[box.top : box.bottom, box.left : box.right].mean() >= 0.25 or len(marks) > 3
         boxed = any(box.overlap(panel) > 0.7 * panel.width * panel.height for panel in panels)
         if (
             box.height >= 7
-            and not icons
-            and not boxed
+            and (narrow or _is_wide(box))
             and dense
-            and (is_word or (is_digit and narrow))
+            and not boxed
             and _on_even_ground(pixels, box)
         ):
-            yield box, is_word
+            yield box, marks
+
+
+def _is_wide(box: Box) -> bool:
+    return box.width >= 1.35 * box.height
+
+
+def _is_writing(box: Box, marks: Sequence[Box]) -> bool:
+    """Unlike dashes, which are flat, and a rating's stars or a bar of icons, which are square."""
+    tall = [mark for mark in marks if mark.height >= 0.5 * box.height]
+    square = [
+        mark
+        for mark in tall
+        if 0.7 * box.height <= min(mark.width, mark.height) and mark.width <= 1.3 * box.height
+    ]
+    letters = sum(mark.width for mark in tall if mark not in square)
+    return box.width >= 2.5 * box.height and letters >= 0.45 * box.width
 
 
 def _on_even_ground(pixels: Pixels, box: Box) -> bool:
