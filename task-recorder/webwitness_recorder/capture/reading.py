@@ -156,13 +156,16 @@ class Aids:
 
 async def read_aids(main: FrameView) -> Aids:
     aids = Aids()
-    aids.reference = "<!DOCTYPE html>\n" + (await _copy_frame(main, None, (0, 0), 0, aids) or "<html></html>")
+    copy = await _copy_frame(main, None, (0, 0, 1, 1), 0, aids)
+    aids.reference = "<!DOCTYPE html>\n" + (copy or "<html></html>")
     return aids
 
 
 async def _copy_frame(
-    frame: FrameView, outer: dict[str, Any] | None, origin: tuple[float, float], level: int, aids: Aids
+    frame: FrameView, outer: dict[str, Any] | None, origin: tuple[float, ...], level: int, aids: Aids
 ) -> str:
+    """`origin` is the frame's corner in the page, and its scale across and down."""
+    left, top, across, down = origin
     result = await frame.call("webwitness.reference", {"outer": outer, "origin": origin, "first": aids.count})
     if level and result["url"].startswith("chrome-error:"):
         raise CaptureError("it failed to load")
@@ -170,7 +173,8 @@ async def _copy_frame(
         aids.frames.append({"url": without_credentials(result["url"]), "error": None})
     if frame.pdf:
         sheets = await pdfs.sheets_of(frame)
-        box = ",".join(str(round(n)) for n in (*origin, *await frame.call("() => [innerWidth, innerHeight]")))
+        width, height = await frame.call("() => [innerWidth, innerHeight]")
+        box = ",".join(str(round(n)) for n in (left, top, across * width, down * height))
         sight = "off_screen" if outer and outer["zone"] != "screen" else "visible"
         aids.boxes.append(f'[{box},"{sight}"],[{box},"off_screen"]')
         aids.count += 2
@@ -179,8 +183,8 @@ async def _copy_frame(
     aids.count += result["count"]
 
     async def inner_html(slot: dict[str, Any]) -> str:
-        x, y = slot["outer"]["origin"]
-        at = (origin[0] + x, origin[1] + y)
+        x, y, wider, taller = slot["outer"]["origin"]
+        at = (left + across * x, top + down * y, across * wider, down * taller)
         try:
             return ">" + await _in_child(
                 frame,

@@ -174,7 +174,8 @@ class Control {
     // With nothing else to go by, a field's `name` often says what it is for, and a button's class what it does.
     if (!name && !this.placeholder && /^(textbox|searchbox|spinbutton|combobox|listbox|slider)$/.test(this.role))
       head += detail("field", oneLine(this.element.getAttribute("name")).slice(0, 60));
-    if (!name && !content && /^(button|clickable)$/.test(this.role) && !this.details)
+    // A row goes by its cells, which follow its mark.
+    if (!name && !content && /^(button|clickable)$/.test(this.role) && !this.details && !this.element.matches("tr, [role=row]"))
       head += detail("class", oneLine(this.element.getAttribute("class")).slice(0, 60));
     if (this.role !== "link" && this.href !== "#") head += detail("href", this.href);
     const target = this.role === "link" ? `(${this.href.replace(/[\\)]/g, "\\$&")})` : "";

@@ -246,8 +246,9 @@ class Reference {
         );
       if (over.length) seen = over.some((cover) => cover.opaque) ? "covered" : "dimmed";
     }
-    const [x, y] = [Math.round(rect.left + this.origin[0]), Math.round(rect.top + this.origin[1])];
-    return `${x},${y},${Math.round(rect.width)},${Math.round(rect.height)},"${seen}"`;
+    const [x, y, across, down] = this.origin;
+    const drawn = [x + across * rect.left, y + down * rect.top, across * rect.width, down * rect.height];
+    return `${drawn.map(Math.round)},"${seen}"`;
   }
 }
 

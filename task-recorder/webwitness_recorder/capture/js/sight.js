@@ -210,7 +210,7 @@ function frameSight(owner, sight, covers) {
   });
   const place = locate(box, sight);
   return {
-    origin: [x, y],
+    origin: [x, y, across, down],
     view: shift(place.shown ?? box),
     zone: place.shown ? "" : place.zone,
     hidden: place.hidden,
