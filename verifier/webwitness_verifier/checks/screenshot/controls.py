@@ -99,7 +99,8 @@ def _toggle(page: ScreenPage, label: Piece) -> Toggle | None:
         box
         for other in page.lines
         for box in map(other.span_box, (word.span() for word in re.finditer(r"\w+", other.read)))
-        if any(box.level_with(one.box) for one in (line, *level)) and (frame is None or frame.holds(box))
+        if any(map(box.level_with, (line.box, *(one.box for one in level))))
+        and (frame is None or frame.holds(box))
         if not at.holds(box) and not any(toggle.box.holds(box) for toggle in level)
     ]
 

@@ -13,7 +13,7 @@ from webwitness_verifier.evidence.ocr.ocr import unknown_characters
 from webwitness_verifier.evidence.ocr.screen import Box, TextLine
 
 _LOOK_ALIKES = str.maketrans("o|il", "0111", " \n_.,:;'")
-_SWAPS = ("Il", "lI", "O0", "o0", "0O", "l1", "I1", "1l", "1I")
+_SWAPS = tuple(zip("IlOo0lI11", "lI00O11lI", strict=True))
 
 
 def as_ocr_confuses(text: str) -> str:
@@ -70,10 +70,8 @@ def rewritten(line: TextLine, span: Span, words: str) -> TextLine:
 
 def _swapped(phrase: Phrase, text: str) -> Iterator[Span]:
     for read, meant in _SWAPS:
-        for form in (
-            text.replace(read, meant),
-            *(text[: one.start()] + meant + text[one.end() :] for one in re.finditer(read, text)),
-        ):
+        singly = [text[: one.start()] + meant + text[one.end() :] for one in re.finditer(read, text)]
+        for form in (text.replace(read, meant), *singly):
             if form != text and (span := phrase.find(form)):
                 yield span
                 return

@@ -11,7 +11,7 @@ from webwitness_verifier.evidence.ocr.screen import Box, TextLine
 
 _MAX_CARD_LINES = 16
 # Words that join a name to a sentence, and so are no part of a longer name.
-_JOINS = re.compile(r"(?i)an?|the|your|my|is|are|was|were|has|have|costs?|for|at|of|to|from|by|in|on|with")
+_JOINS = re.compile(r"(?i)an?|the|your|my|is|are|was|were|has|have|costs?|as|for|at|of|to|from|by|in|on|with")
 _LABEL_END = re.compile(r"[^\W\d]\)?[:：]")
 
 
@@ -234,13 +234,15 @@ class _Title:
         is_heading = _outweighs(home, first)
         above = _next(page, home, -1)
         rules_end = not heads_table and (not is_heading or bool(above and page.is_ruled(above, home)))
+        # A shelf of products leaves room for a second line of title.
+        reach = 6 if len(self._titles) > 1 else 4 if is_heading else 2.5
         block: list[TextLine] = []
         last, widest = home, 0
         for line in under:
             if not line.box.level_with(last.box):
                 gap = _gap(last, line)
                 room = (6 if heads_table else 3 if is_heading else 1.2) * home.size
-                if gap > (max(room, 1.4 * widest) if block else 6 * home.size):
+                if gap > (max(room, 1.4 * widest) if block else reach * home.size):
                     break
                 if rules_end and (block or not is_heading) and page.is_ruled(last, line):
                     break

@@ -71,14 +71,17 @@ class ScreenPage:
             for rule in self.drawing.rules
         )
 
-    def box_around(self, line: TextLine, span: Span | None = None) -> Box | None:
-        """The low box that these words have to themselves, as in a field or a button. Not a table's cell."""
+    def box_around(self, line: TextLine, span: Span | None = None, shared: bool = False) -> Box | None:
+        """The low box around the words, as of a field or a button. If `shared`, others may be beside them."""
         words = line.span_box(span) if span else line.box
         panel = next((one for one in self.panels if one.holds(words) and one.width >= words.width - 4), None)
         if panel is None or panel.height > MAX_FIELD_HEIGHT or not self.stands_free(panel):
             return None
         others = (other for other in self.lines if other is not line and len(other.read) > 1)
-        return None if any(panel.holds(other.box) for other in others) else panel
+        is_alone = not any(
+            panel.holds(other.box) and not (shared and other.box.level_with(words)) for other in others
+        )
+        return panel if is_alone else None
 
     def is_text_area(self, line: TextLine) -> bool:
         """Whether the line is in a bordered box with nothing but lines like it, all from its left edge."""

@@ -51,9 +51,12 @@ class ScreenshotReading:
         names = names_of(check)
         unseen = [field for field, name in names.items() if not self.anywhere(Phrase(name, loose=True)).found]
         for guess, phrases in fillings(check, unseen):
-            page = filled(self.page, self.blackouts, guess, phrases)
-            if page and (sighting := self._look_at(page, guess)).found is not False and sighting.citations:
-                return Sighting.behind_mask(replace(sighting.citations[0], quote=None))
+            if page := filled(self.page, self.blackouts, guess, phrases):
+                sighting = self._look_at(page, guess)
+                boxes = [citation.box for citation in sighting.citations if citation.box]
+                is_close = boxes and abs(boxes[0][1] - boxes[-1][1]) < 3 * boxes[-1][3]
+                if sighting.found or (sighting.found is None and is_close):
+                    return Sighting.behind_mask(replace(sighting.citations[0], quote=None))
         return None
 
     def _misread(self, check: Check) -> Sighting | None:
@@ -137,7 +140,7 @@ class ScreenshotReading:
         line, span = words
         page, letters = self.page, squeeze(line.text[slice(*span)])
         if any(letters in text or (len(text) > 3 and text in letters) for text in self._typed):
-            return page.box_around(line, span) is not None or page.is_text_area(line)
+            return page.box_around(line, span, shared=True) is not None or page.is_text_area(line)
         box = page.box_around(line, span)
         is_coloured = max(line.colour) - min(line.colour) > 70
         if box is None or box not in page.drawing.fields or is_coloured:

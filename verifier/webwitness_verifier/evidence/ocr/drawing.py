@@ -70,22 +70,24 @@ def _parted(
         if box in crossed:
             areas.append(box._replace(left=max(box.left, whole.left), right=min(box.right - 1, whole.right)))
         left = box.right + 2
+    areas = [area for area in (*areas, whole._replace(left=left)) if area.width > 4]
+    shares: dict[Box, list[tuple[str, float]]] = {area: [] for area in areas}
+    for character, x in zip(line.read, line.centres, strict=True):
+        area = min(areas, key=lambda area: max(area.left - x, x - area.right), default=None)
+        # A character's place is rough, so only a toggle or a border that was read as one is dropped.
+        is_toggle = any(box.left <= x <= box.right for box in boxes if box not in crossed)
+        if area and not is_toggle and (area.left <= x < area.right or character not in "[]|"):
+            shares[area].append((character, min(max(x - area.left, 0), area.width - 1)))
     parts = []
-    centres = [min(max(x, line.box.left), line.box.right - 2) for x in line.centres]
-    for area in (*areas, whole._replace(left=left)):
-        characters = [
-            (character, x - area.left)
-            for character, x in zip(line.read, centres, strict=True)
-            if area.left <= x < area.right
-        ]
-        characters = list(dropwhile(lambda one: one[0].isspace(), characters))
+    for area, share in shares.items():
+        characters = list(dropwhile(lambda one: one[0].isspace(), share))
         if characters:
             crop = pixels[area.top : area.bottom, area.left : area.right]
             # The place of a lone character is too rough to take its contrast there.
             contrast = int(np.ptp(crop.mean(axis=2)))
             parts += [
                 part if " " in part.read else replace(part, contrast=contrast)
-                for part in text_lines(crop, area, characters)
+                for part in text_lines(crop, area, characters, gap=3)
             ]
     return parts
 

@@ -31,7 +31,7 @@ def whole_height(pixels: Pixels, box: Box) -> Box:
     return box
 
 
-def text_lines(crop: Pixels, box: Box, characters: Characters) -> list[TextLine]:
+def text_lines(crop: Pixels, box: Box, characters: Characters, gap: float = 1.1) -> list[TextLine]:
     """OCR joins neighbouring cells into one line. Part them at a border, or a gap wider than any space."""
     ink = _ink(crop)
     marked = ink > _INK
@@ -42,7 +42,7 @@ def text_lines(crop: Pixels, box: Box, characters: Characters) -> list[TextLine]
     cuts = [
         (start + end) // 2
         for (_, start), (end, _) in pairwise(glyphs)
-        if end - start > (0.4 if borders[start:end].any() else 1.1) * height
+        if end - start > (0.4 if borders[start:end].any() else gap) * height
     ]
     lines = []
     for left, right in pairwise([0, *cuts, box.width]):
