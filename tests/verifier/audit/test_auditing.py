@@ -7,14 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from tests.verifier.audit.conftest import CHECKS
 from webwitness.files.schema import load_schema, validate
 from webwitness_recorder.capture.observer import Observer
 from webwitness_verifier import add_correction
 
 FINDINGS = {
     "fare": ("used", "used"),
-    "filter": ("missed/unreadable", "used"),
+    "filter": ("used", "used"),
     "bags": ("lost/off_screen", "used"),
     "page": ("lost/url", "used"),
     "meal": ("absent", "absent"),
@@ -22,6 +21,8 @@ FINDINGS = {
 }
 BAGS, MEAL = ({"kind": "text", "text": text} for text in ("Bags cost $35", "Meal included"))
 ADDRESS = {"kind": "url", "text": "to=Oslo"}
+# No screenshot judge can tell this.
+USABLE = {"kind": "control", "label": "Nonstop", "state": "enabled"}
 
 
 def without(words):
@@ -240,7 +241,7 @@ def test_the_terminal_gives_the_totals_and_keeps_markup_as_text(desk):
     (row,) = [line.split() for line in output.splitlines() if line.startswith("Without url")]
     assert row[2:4] == ["2", "28.6%"]
     assert [(row["task_id"], row["criterion"][:4]) for row in desk.totals()["disagreements"]] == [
-        *(("one", name) for name in ("filt", "bags", "page")),
+        *(("one", name) for name in ("bags", "page")),
         ("two", "[red"),
     ]
 
@@ -248,7 +249,7 @@ def test_the_terminal_gives_the_totals_and_keeps_markup_as_text(desk):
 def test_the_terminal_lists_each_kind_under_its_own_heading_and_only_counts_the_addresses(desk):
     seats = {"kind": "text", "text": "Seats are given"}
     checks = {f"address{n}": [ADDRESS] for n in range(13)} | {f"bags{n}": [BAGS] for n in range(6)}
-    desk.rubric("one", {**checks, "seats": [seats], "open": [], "filter": CHECKS["filter"]})
+    desk.rubric("one", {**checks, "seats": [seats], "open": [], "filter": [USABLE]})
     desk.rewrite("observation.txt", without("Seats"))
     desk.verify()
     output = desk.command("audit", "results").stdout
