@@ -165,6 +165,8 @@ class _Title:
 
     def _is_caption(self, line: TextLine) -> bool:
         """The name is the first line under the words, as `Orders` is under a figure."""
+        if not 0 < _gap(line, self.line) <= 2.5 * max(line.size, self.line.size):
+            return False
         block = _Title(self.page, line).block
         return block[:1] == [self.line] and (len(block) == 1 or is_figure(self.line) or is_figure(line))
 
