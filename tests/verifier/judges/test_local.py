@@ -115,6 +115,8 @@ TICKED, CLEARED = '[1 checkbox "Nonstop" checked]', '[1 checkbox "Nonstop" unche
         ([TICKED, '[1 checkbox "Nonstop (12)" unchecked]'], {}, "not_met"),
         ([TICKED, None, "Thanks"], {}, "unverifiable"),
         ([None, TICKED], {}, "met"),
+        (['[1 switch "Mute" unchecked]', '[1 switch "Unmute" checked]'], {"label": "Mute"}, "met"),
+        (['[1 switch "Mute" unchecked]', '[1 switch "Terms" checked]'], {"label": "Mute"}, "not_met"),
         (
             ["[1 link active: Nonstop](/)", "[1: Nonstop](/) [2 link active: All](/)"],
             {"state": "selected"},

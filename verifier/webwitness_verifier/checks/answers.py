@@ -12,9 +12,10 @@ from webwitness_verifier.checks.matching import CURRENCY, Span
 
 Stance = Literal["asserted", "unclear", "offered", "denied"]
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_MARKDOWN = MarkdownIt("commonmark", {"html": False, "maxNesting": 100}).enable(["table", "strikethrough"])
 _JSON_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*"')
 
+_REACH = 400
 _SENTENCE_END = re.compile(r"[.!?](?=\s|\Z)|\n")
 _GOES_ON = re.compile(r"[.!?]?\s(?=or\b)")
 _ANNOUNCED = re.compile(r"(?<=:)(?:\n[^\n:]*)+\Z")
@@ -83,7 +84,8 @@ def stance(text: str, span: Span) -> Stance:
     """How English prose treats the value at the span. `unclear` where its wording can be read both ways."""
     value = fold(text[slice(*span)]).text
     # The stand-in keeps the spaces on either side, which folding would strip.
-    head, _, tail = fold(f"{text[: span[0]]}\0{text[span[1] :]}").text.partition("\0")
+    around = f"{text[max(0, span[0] - _REACH) : span[0]]}\0{text[span[1] : span[1] + _REACH]}"
+    head, _, tail = fold(around).text.partition("\0")
     # A list goes on from the line that announces it, and a sentence that opens with `or` from the last.
     head, tail = (_GOES_ON.sub(" ", part) for part in (_ANNOUNCED.sub(_in_a_row, head), tail))
     before = _SENTENCE_END.split(head)[-1]

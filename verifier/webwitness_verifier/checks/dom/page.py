@@ -101,12 +101,14 @@ class DomPage:
         return [] if is_region or len(members) > MAX_CARD_LINES else members
 
     def runs_of_lines(self) -> Iterator[list[DomPassage]]:
-        """Adjacent plain lines of one card, over which a phrase may go on, as an address does."""
-        for (groups, marker), run in groupby(
-            self.passages, lambda item: (item.line.groups, item.line.marker)
-        ):
-            if not marker and self.card(groups):
-                yield list(run)
+        """Adjacent plain lines of one card or list, over which a phrase may go on, as an address does."""
+
+        def holder(item: DomPassage) -> tuple[bool, tuple[int, ...]] | None:
+            card = [] if item.line.marker else self.card(item.line.groups)
+            is_entry = len(card) == 1 and "|" not in item.line.content
+            return (is_entry, item.line.groups[: -1 if is_entry else None]) if card else None
+
+        return (list(run) for key, run in groupby(self.passages, holder) if key)
 
 
 def without_markup(text: str) -> str:

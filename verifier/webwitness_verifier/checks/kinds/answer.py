@@ -30,7 +30,11 @@ class AnswerKind(Kind):
             # A check may ask for the marks themselves, as in `__init__`, or for a link's target.
             text, spans = answer, [span for span in written if _MARKUP.search(answer, *span)]
         # A pattern says for itself what may stand around it.
-        stances = {"asserted" if phrase.regex else stance(text, span) for span in spans}
+        stances = set()
+        for span in spans:
+            stances.add("asserted" if phrase.regex else stance(text, span))
+            if "asserted" in stances:
+                break
         says = f"it says {quoted(text, spans[0] if spans else (0, 0))}"
         if "asserted" in stances:
             reason = f"The answer has {check}{', which should be absent' if check.absent else ''}."

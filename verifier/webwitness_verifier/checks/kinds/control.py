@@ -132,7 +132,7 @@ def _renamed(reading: DomReading, check: Check) -> list[Control[Line]]:
             break
         controls, tied = _controls(DomReading(reading.state, earlier), check)
         renamed = [
-            new
+            replace(new, labels=old.labels)
             for old in (controls if tied else ())
             if (new := now.get(old.mark.id or "")) and _has_flipped(old, new)
         ]
