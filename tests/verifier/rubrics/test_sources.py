@@ -15,6 +15,7 @@ from webwitness.errors import InputError
 from webwitness.tasks.task import Task
 from webwitness_verifier import draft_rubrics, freeze_rubrics, import_rubrics, read_rubric
 from webwitness_verifier.checks.check import Check
+from webwitness_verifier.checks.kinds.url import in_address
 from webwitness_verifier.checks.matching import Phrase
 from webwitness_verifier.rubrics.reading import read_frozen_rubric
 
@@ -198,7 +199,12 @@ def test_a_table_of_rubrics_is_imported_and_its_faulty_rows_are_named(tmp_path):
 
 
 def test_the_manuals_examples_hold(tmp_path):
-    rows = re.findall(r"^\| `(.+)` \| `(.+)` \| (yes|no) \|$", MANUAL, re.MULTILINE)
+    addresses, rows = (
+        re.findall(r"^\| `(.+)` \| `(.+)` \| (yes|no) \|$", part, re.MULTILINE)
+        for part in MANUAL.split("\n## Matching\n")
+    )
+    found = [in_address(f"http://a.test{address}", Phrase(text)) for text, address, _ in addresses]
+    assert found == [holds == "yes" for *_, holds in addresses] != []
     assert len(rows) > 10
     assert [row for row in rows if bool(Phrase(row[0]).find(row[1])) != (row[2] == "yes")] == []
     rubric, checks = map(json.loads, re.findall(r"```json\n(.*?)```", MANUAL, re.DOTALL))
