@@ -13,6 +13,8 @@ from webwitness_recorder.acting.targets import NotYetError
 _KEYED_CHARACTERS = 200
 # Seconds for the focus to leave a box that is full, and one that does not tell its length.
 _FULL_BOX, _ANY_BOX = 1.0, 0.15
+_OPENING = re.compile(r'[(\[{"`]')
+_BRACKET = re.compile(r"[()\[\]{}]")
 _ISO_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
 
 
@@ -70,7 +72,8 @@ async def _type_checked(
     """`kept` and `rest` stand around the caret. `kept` is None if the caret's place is not known."""
     keyboard, taken = aim.page.keyboard, False
     # The Enter key would send a message. Keys would make an editor indent, and close brackets.
-    pasted = "\n" in text or len(text) > _KEYED_CHARACTERS
+    closes = (start["editor"] or start["relay"]) and _OPENING.search(text)
+    pasted = "\n" in text or len(text) > _KEYED_CHARACTERS or closes
     if pasted and not text[-1].isalnum():
         await keyboard.insert_text(text)
     elif text:
@@ -103,6 +106,14 @@ async def _check(
                 return
             raise NotYetError(f"{element.shown} left the page while the text was typed", "failed") from None
         now = await successor[0].call("held", True)
+    # A mask may add brackets, as around an area code. In an editor they change the text.
+    if (
+        now["editor"]
+        and now["text"]
+        and not among
+        and _BRACKET.findall(text) != _BRACKET.findall(now["text"])
+    ):
+        raise _not_taken(element, text, now["text"], None)
     if arrived(text, now["text"], before) or (now["suggests"] and arrived(text, now["head"], before)):
         return
     if taken and not now["text"]:

@@ -8,6 +8,7 @@ from webwitness_recorder.actions.table import ActionError, read_action
 
 TALL = '<div style="height: 3000px"></div>'
 CHIP = "this.before(Object.assign(document.createElement('b'), {textContent: value})); value = ''"
+CLOSE = "document.execCommand('insertText', false, ')'); getSelection().modify('move', 'left', 'character')"
 SEGMENTS = """<div role=group aria-label=Due id=due>
 <span role=spinbutton tabindex=0 aria-label=Day aria-valuemax=31>DD</span> /
 <span role=spinbutton tabindex=0 aria-label=Month aria-valuemax=12>MM</span> /
@@ -111,11 +112,20 @@ WORKS = {
         "d.innerText == 'red,' && d.lastChild.value == 'blue'",
     ),
     "an editor that closes brackets": (
-        """<div id=e contenteditable aria-label=A onkeydown="if (event.key == '(') {
-        document.execCommand('insertText', false, ')'); getSelection().modify('move', 'backward', 'character')
-        }">old</div>""",
+        f"""<div id=e contenteditable aria-label=A onkeydown="if (event.key == '(') {{{CLOSE}}}">old</div>""",
         [step("type", "A", text="f(x)")],
         "e.innerText == 'f(x)'",
+    ),
+    "an editor that closes brackets around a number": (
+        f"""<div id=e contenteditable aria-label=A onkeydown="if (event.key == '(') {{{CLOSE}}}">old</div>""",
+        [step("type", "A", text="f(1)")],
+        "e.innerText == 'f(1)'",
+    ),
+    "an editor that closes brackets, with its text area out of sight": (
+        """<div style="height:90px;cursor:text"><pre id=e></pre><textarea aria-label=A style="opacity:0"
+        oninput="e.append(value == '[' ? '[]' : value); value = ''"></textarea></div>""",
+        [step("type", "A", text="a[i] = b")],
+        "e.innerText == 'a[i] = b'",
     ),
     "a click that leaves the focus elsewhere": (
         "<input id=a autofocus><input id=b aria-label=B onmousedown='return false'>",
@@ -209,6 +219,11 @@ FAILS = {
         "<input aria-label=A oninput='blur()'>",
         [step("type", "A", text="Oslo")],
         "only a part",
+    ),
+    "an editor that closes even a pasted bracket": (
+        """<div contenteditable aria-label=A oninput="this.append(')')">old</div>""",
+        [step("type", "A", text="f(1)")],
+        "something other",
     ),
     "a line break in one line": ("<input aria-label=A>", [step("type", "A", text="a\nb")], "holds one line"),
     "a code that is too long": (
