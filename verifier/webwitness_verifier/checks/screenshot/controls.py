@@ -180,7 +180,7 @@ def _may_be(page: ScreenPage, phrase: Phrase, shown: Piece, room: int) -> bool:
     return bool(
         read == wanted
         or stray
-        or (read in wanted and room < 3 * line.size)
+        or ((phrase.regex or read in wanted) and room < 5 * line.size)
         or (len(numbers) > 1 and numbers == sorted(re.findall(r"\d+", phrase.source)))
         or any(near_misses(page.with_lines([line]), phrase))
     )
