@@ -32,7 +32,10 @@ OUR_MODULES = r"webwitness(?!_recorder\.agentlab)"
 PRODUCT_PAGES = [page for page in PAGES if page.name != "benchmark.md"]
 FOREIGN_OPTIONS = {"--enable-auto-tool-choice", "--tool-call-parser", "--remote-debugging-port", "--extra"}
 # Other software's names, and ours that the code puts together from parts.
-UNSPELT_NAMES = r"HTTPS_PROXY|allowed_host|WA_\w+|MINIWOB_URL|ExpArgs|aria_snapshot|(OPENAI|ANTHROPIC)_API_KEY|ARM_\w+|error_there|trail_\w+"
+UNSPELT_NAMES = (
+    r"HTTPS_PROXY|allowed_host|WA_\w+|MINIWOB_URL|ExpArgs|aria_snapshot|"
+    r"(OPENAI|ANTHROPIC)_API_KEY|ARM_\w+|error_there|trail_\w+"
+)
 
 
 def each(pages):

@@ -65,7 +65,7 @@ agent_options = SettingsOptions(
             "--stuck-limit",
             type=int,
             metavar="N",
-            help=f"Stop after N steps that lead nowhere new (default {AgentSettings.stuck_limit}); 0 for never.",
+            help=f"Stop after N steps that lead nowhere new (default {AgentSettings.stuck_limit}); 0: never.",
         ),
         Field(
             "--normalize-coordinates", is_flag=True, help="The model gives points from 0 to 1000, not pixels."

@@ -32,7 +32,8 @@ _TITLE = re.compile(r"just a moment(\.\.\.|…)|attention required! \| cloudflar
 # A firewall's refusal gives a number to quote to its owner.
 _INCIDENT = re.compile(r"(reference\ \#|(ray|incident|support)\ id\b)", re.IGNORECASE)
 _TROUBLE = re.compile(
-    r"went wrong|error|(could ?n[o'’]t|cannot|unable to|failed to) (load|fetch|connect)|try again|loading\W*$",
+    r"went wrong|error|(could ?n[o'’]t|cannot|unable to|failed to) (load|fetch|connect)"
+    r"|try again|loading\W*$",
     re.IGNORECASE,
 )
 
