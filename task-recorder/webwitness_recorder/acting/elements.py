@@ -116,7 +116,16 @@ async def find(
         for line, mark in controls
         if mark.id
     ]
-    return choose(await _in_front(matches), target)
+    matches = await _in_front(matches)
+    return choose(matches if "nth" in target else await _as_one(matches), target)
+
+
+async def _as_one(matches: list[tuple[Element, str]]) -> list[tuple[Element, str]]:
+    """A link that fills a menu item, or a tick box in a wrapper with its role, is one thing to a user."""
+    outer, inner = matches[0][0], matches[-1][0]
+    if len(matches) == 2 and outer.frame is inner.frame and (await outer.call("onlyWraps", inner.id))["yes"]:
+        return matches[1:]
+    return matches
 
 
 async def _in_front(matches: list[tuple[Element, str]]) -> list[tuple[Element, str]]:

@@ -1,6 +1,7 @@
 """The actions of the keyboard, and those on text."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 from webwitness_recorder.acting.aim import Aim
@@ -12,6 +13,8 @@ from webwitness_recorder.actions.keys import chords
 from webwitness_recorder.actions.table import Action, ActionError
 from webwitness_recorder.policy.masking import typed_text
 
+# Seconds for a field that was clicked to open another.
+_OPENING = 0.5
 _LINE_BREAK = re.compile(r"\r\n?")
 _NUMBER = re.compile(r"(-?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?)?")
 
@@ -160,6 +163,13 @@ async def _enter_field(aim: Aim, action: Action) -> tuple[Element, dict[str, Any
             raise NotYetError(f"{shown or now[0].shown} is read-only", "disabled")
         return Element(now[0].frame, now[0].id, shown or now[0].shown), now[1]
 
+    if shown and field["entry"] == "keys":
+        with suppress(NotYetError):
+            return await aim.soon(writable, _OPENING)
+        # Its own calendar or list has taken the focus, and a person would click into the field again.
+        with suppress(NotYetError):
+            if (await element.call("shown", ""))["expanded"]:
+                await element.call("focus")
     return await aim.soon(writable)
 
 

@@ -137,6 +137,34 @@ WORKS = {
         [step("select", "Priority", option="High"), step("select", {"role": "combobox"}, option="Low")],
         "v.textContent == 'Low' && l.hidden",
     ),
+    "a select whose unseen field keeps an earlier choice": (
+        """<label for=f>Size</label><div style="border:1px solid;width:200px"
+        onclick="if (event.target != f) list.hidden = false">
+        <div style="opacity:0;height:1px;overflow:hidden">
+        <input id=f readonly aria-haspopup=listbox value=Small></div><span id=v>Large</span>
+        <button aria-haspopup=listbox></button></div>
+        <ul id=list role=listbox hidden onclick="hidden = true; v.textContent = event.target.textContent"
+        ><li role=option>Small<li role=option>Large</ul>""",
+        [step("select", "Size", option="Small")],
+        "v.textContent == 'Small'",
+    ),
+    "a field whose calendar takes the focus": (
+        """<input id=f role=combobox aria-label=Day
+        onclick="ariaExpanded = true; d.hidden = false; d.focus()">
+        <div id=d role=dialog tabindex=-1 hidden>March</div>""",
+        [step("type", "Day", text="04/18/2026")],
+        "f.value == '04/18/2026'",
+    ),
+    "a link that fills its menu item": (
+        "<ul role=menu><li role=menuitem><a href=#done>Archive</a></ul>",
+        [step("click", "Archive")],
+        "location.hash == '#done'",
+    ),
+    "a tick box in a wrapper with its role": (
+        "<div role=checkbox aria-label=A><input id=b type=checkbox aria-label=A></div>",
+        [step("check", "A")],
+        "b.checked",
+    ),
     "a virtual list": (
         page("virtual_select"),
         [step("select", "Flat", option="Unit 60"), step("select", "Flat", option="Unit 6")],
@@ -224,6 +252,11 @@ FAILS = {
         """<div contenteditable aria-label=A oninput="this.append(')')">old</div>""",
         [step("type", "A", text="f(1)")],
         "something other",
+    ),
+    "a folder and its file of the same name": (
+        "<ul role=tree><li role=treeitem aria-label=A>A<ul><li role=treeitem>A</ul></ul>",
+        [step("click", "A")],
+        "is ambiguous",
     ),
     "a line break in one line": ("<input aria-label=A>", [step("type", "A", text="a\nb")], "holds one line"),
     "a code that is too long": (

@@ -43,9 +43,10 @@ function textNodes(element) {
 function shellOf(field) {
   let shell = field;
   const isFramed = (each) => parseFloat(getComputedStyle(each).borderBottomWidth) > 0 && isDrawn(each);
+  const isArrow = (each) => each.matches("button, [role=button]") && each.ariaHasPopup && !each.textContent.trim() && !isDrawn(field);
   for (const up of field.localName === "input" ? lineage(field).slice(1, 6) : []) {
     const others = within(up, `${SOUGHT.textbox}, ${TICK_BOXES}`).some(
-      (other) => other !== field && !other.contains(field) && isDrawn(other),
+      (other) => other !== field && !other.contains(field) && isDrawn(other) && !isArrow(other),
     );
     const labelled = [...field.labels].some((label) => up !== label && up.contains(label));
     if (isFramed(shell) || up === document.body || others || labelled || boxOf(up).height > TALLEST_SHELL) break;
@@ -58,12 +59,14 @@ function shellOf(field) {
 function spotOnWidget(element) {
   const spot = spotOn(element);
   const bare = element.matches("input") && isShown(element) && (!isDrawn(element) || element.matches("[role=combobox], [type=range]"));
-  if (!spot.error || !bare) return spot;
+  // A click on the label of a list that is out of sight may only focus it.
+  const byLabel = () => element.matches(OPENERS) && !isDrawn(element) && !shellOf(element).contains(elementAt(spot.x, spot.y));
+  if (!bare || !(spot.error || byLabel())) return spot;
   const near = (each) => each !== document.body && boxOf(each).height < 64 && boxesOf(each).length > 0;
   const shell = element.matches(INPUTS) ? shellOf(element) : lineage(element).slice(1, 3).find(near);
-  const other = shell
-    ? spotOn(shell, (hit) => shell.contains(hit.closest("a[href], button")) && !hit.closest("a[href], button").contains(element))
-    : spot;
+  // A button or an icon in a list's box may remove a choice.
+  const own = element.matches(OPENERS) ? "a[href], button, svg" : "a[href], button";
+  const other = shell ? spotOn(shell, (hit) => shell.contains(hit.closest(own)) && !hit.closest(own).contains(element)) : spot;
   return other.error ? spot : other;
 }
 

@@ -249,6 +249,8 @@ const verbs = {
     return field.isConnected ? heldBy(field) : later("has left the page", "missing");
   },
 
+  onlyWraps: (element, id) => ({ yes: element.contains(byId(id)) && spaced(element.textContent) === spaced(byId(id).textContent) }),
+
   owns: (element, id) => ({ yes: lineage(byId(id)).includes(shellOf(element)) }),
 
   focused() {

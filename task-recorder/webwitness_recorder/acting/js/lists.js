@@ -80,11 +80,14 @@ function shownBy(opener) {
     return inside && isDrawn(holder) && !shell.contains(holder.closest(`[role=listbox], [aria-live], ${OPTIONS}`));
   };
   const [field] = within(opener, INPUTS);
+  const texts = textNodes(shell)
+    .filter(isOwn)
+    .map((text) => spaced(text.nodeValue));
+  // A field that nobody sees or types into may keep an earlier choice.
+  const stale = field?.readOnly && !isDrawn(field) && texts.length > 0;
   return {
-    texts: textNodes(shell)
-      .filter(isOwn)
-      .map((text) => spaced(text.nodeValue)),
-    typed: field && !isSecret(field) ? field.value : "",
+    texts,
+    typed: field && !stale && !isSecret(field) ? field.value : "",
     readonly: field?.readOnly ?? false,
     combobox: opener.matches(OPENERS),
     expanded: listsOf(opener).box.ariaExpanded === "true",

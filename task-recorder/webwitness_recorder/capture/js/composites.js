@@ -41,7 +41,7 @@ function commonWrapper(elements) {
 }
 
 class Composites {
-  byField = new Map(); // {field, box, values, placeholder, partial, standsIn}
+  byField = new Map(); // {field, box, values, placeholder, partial, standsIn, overruled}
   byBox = new Map();
   sets = new Map(); // By the element that holds the set.
   absorbed = new Set(); // Nodes whose text is a field's value, and so no text of the page.
@@ -96,13 +96,16 @@ function valueBox(field) {
   if (!box || !isDrawn(box) || isSecret(field)) return null;
   const picks = field.role === "combobox" || /^(listbox|true|tree)$/.test(field.ariaHasPopup) || /list|both/.test(field.ariaAutoComplete);
   const [frame, own, standsIn] = [rectOf(box), rectOf(field), picks && !isInSight(field) && !(isDrawn(field) && rectOf(field).height > 2)];
+  // A field that nobody sees or types into may keep an earlier choice, so what is drawn counts.
+  const unused = standsIn && field.readOnly;
   const labels = [...field.labels, ...(field.ariaLabelledByElements ?? [])];
   const [chips, shown, hints, copies] = [new Map(), [], [], []];
   for (const node of textNodesIn(box)) {
     const holder = node.parentElement;
     if (!WORDY.test(node.data) || labels.some((label) => holds(label, holder) && !holds(label, box) && label.localName === "label"))
       continue;
-    if (field.value && node.data.trim() === field.value) copies.push(node);
+    const isCopy = Boolean(field.value) && node.data.trim() === field.value;
+    if (isCopy) copies.push(node);
     const rect = wholeTextRect(node);
     const apart = holder.closest("kbd, legend, svg, [aria-live], [aria-haspopup], [role=img]");
     if (!isInSight(holder) || !meets(rect, frame) || (apart && !holds(apart, field))) continue;
@@ -111,8 +114,8 @@ function valueBox(field) {
     const leads = precedes(node, field) && !field.placeholder && !/:\s*$/.test(node.data);
     const button = holder.closest("button, a[href], [role=button]");
     if (chip) chips.set(chip, (chips.get(chip) ?? "") + node.data);
-    else if (picks && !field.value && (standsIn || under || leads) && (!button || holds(button, field)))
-      if (!labels.includes(holder) || !isInSight(field) || under) (isPlaceholder(holder, field) ? hints : shown).push(node);
+    else if (picks && (!field.value || unused) && (standsIn || under || leads) && (!button || holds(button, field)))
+      if (!labels.includes(holder) || !isInSight(field) || under) (!isCopy && isPlaceholder(holder, field) ? hints : shown).push(node);
   }
   if (!picks && !chips.size) return null;
   const textOf = (nodes) =>
@@ -122,7 +125,8 @@ function valueBox(field) {
     : [textOf(shown)].filter(Boolean);
   // A chip keeps its words, which tell its button from the others'.
   const nodes = [...(chips.size ? [] : [...shown, ...copies]), ...hints];
-  return { field, box, values, placeholder: textOf(hints), nodes, standsIn, partial: false };
+  const overruled = unused && values.length + hints.length > 0;
+  return { field, box, values, placeholder: textOf(hints), nodes, standsIn, overruled, partial: false };
 }
 
 // A chosen item in a box of its own, with something to remove it by.
@@ -197,7 +201,11 @@ function starSet(box, stars) {
   if (stars.length < 3 || stars.length > 10 || stars.length !== childCountOf(box) || page.composites.sets.has(box)) return null;
   if (WORDY.test(box.textContent) || box.querySelector("input, [role=radio]") || box.closest("[role=img], [role=slider]")) return null;
   const drawings = stars.map((star) => star.querySelector("svg, i") ?? star);
-  const names = drawings.map((drawing) => drawing.textContent.trim() || (iconOf(drawing)?.name ?? ""));
+  // Drawings without a name are stars if their box says that it is a rating.
+  const unnamed = /(?<![a-z])(stars|rating)(?![a-z])/i.test(attributeOf(box, "class")) ? "star" : "";
+  const names = drawings.map(
+    (drawing) => drawing.textContent.trim() || (iconOf(drawing)?.name ?? (drawing.localName === "svg" ? unnamed : "")),
+  );
   if (!names.every((name) => /^[★☆]$|(?<![a-z])star(?![a-z])/.test(name)) || !stars.every(isDrawn)) return null;
   const inks = drawings.map((drawing) => colourName(rgbaOf(inkOfIcon(drawing) || getComputedStyle(drawing).color)));
   const isHollow = (drawing, at) =>

@@ -234,7 +234,7 @@ function readField(control) {
   } else {
     const drawn = page.composites.byField.get(field);
     // An editor's text area holds only the last keys, or a part of the text for screen readers.
-    const typed = drawn?.standsIn && type !== "text" && type !== "search" ? "" : (field.value ?? "");
+    const typed = drawn?.overruled || (drawn?.standsIn && type !== "text" && type !== "search") ? "" : (field.value ?? "");
     // Beside chosen items, what is typed is only a search so far.
     control.values = drawn?.values.length ? drawn.values : liveValues(field, typed, control.values);
     if (drawn?.values.length) control.details += detail("typed", typed);
