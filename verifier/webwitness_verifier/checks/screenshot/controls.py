@@ -152,6 +152,8 @@ def _value(reading: ScreenshotReading, check: Check, label: Piece) -> Sighting |
     line, (start, end) = texts[0]
     # A list's arrow is read as a letter or a sign.
     shown = _ARROW.sub("", line.text[start:end].rstrip())
+    # A field raises no digit, though old-style figures may look so.
+    shown = shown.translate(str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789"))
     span = start, start + max(1, len(shown))
     citations, phrase = (reading.cite(line, span),), check.phrase(loose=True)
     if line.contrast < _PLACEHOLDER_CONTRAST:

@@ -43,9 +43,9 @@ def places(
 def is_whole_name(page: ScreenPage, name: Sequence[Piece]) -> bool:
     """Whether no word beside it may make it a longer name."""
     (first, (start, _)), (last, (_, end)) = name[0], name[-1]
-    if not _ends_name(first.text[:start]):
+    if not _ends_name((_word_beside(page, first, -1) if start == 0 else "") + first.text[:start]):
         return False
-    rest = last.text[end:]
+    rest = last.text[end:] or _word_beside(page, last, 1)
     word = re.match(r"[ +/-]*([^\W_]+|\+)", rest)
     # Two numbers in a row are two things, and a decimal or a date is no part of a name.
     if re.match(r" \d+([.,/-]\d)" + (r"?\d*\b" if last.text[end - 1].isdigit() else ""), rest):
@@ -56,6 +56,15 @@ def is_whole_name(page: ScreenPage, name: Sequence[Piece]) -> bool:
     others = [line for line in page.lines if line is not last and line.text.endswith(rest)]
     alike = sum(abs(line.box.left - first.box.left) < 6 * first.size for line in others)
     return not re.search(r"\d", rest) and alike >= (1 if rest.endswith(":") else 3)
+
+
+def _word_beside(page: ScreenPage, line: TextLine, way: int) -> str:
+    """What stands one space after the line, or for -1 before it. OCR may part a line at a wide space."""
+    space = 1.5 * line.box.width / len(line.text)
+    for other in page.row(line):
+        if way * (other.box.left - line.box.left) > 0 and other.box.gap_across(line.box) <= space:
+            return "" if is_figure(other) else f" {other.text}" if way > 0 else f"{other.text} "
+    return ""
 
 
 def _ends_name(before: str) -> bool:
