@@ -14,7 +14,11 @@ from webwitness_verifier.rubrics.reading import Rubric
 SANS = "<body style='font: 15px sans-serif'>"
 ROW = "<div style='display: flex; justify-content: space-between'><span>{}</span><span>{}</span></div>"
 FIGURE = "<span style='font-size: 28px'>{}</span><br>{}<br><br>"
+TILE = "<div style='border: 1px solid; padding:1em; width:20em'><b style='font-size: 34px'>{}</b><br>{}</div>"
 PAGES = {
+    "typewriter": "<body style='font: 17px monospace; display: flex; gap: 18px; align-items: start'>"
+    + TILE.format(268, "Orders")
+    + TILE.format(47, "Orders returned"),
     "lone": "<p>Flight 88: $412",
     "two": "<p>Nonstop</p><p>Payment failed</p>",
     "russian": "<h1>Заказ 10442</h1><p>Ошибка оплаты</p>",
@@ -200,3 +204,8 @@ def test_a_quote_that_ocr_cannot_check_is_told_from_a_false_one(shots, name, quo
     with pytest.raises(QuoteError) as raised:
         ScreenQuotes(0, shots[name]).check(quote)
     assert raised.type is error
+
+
+def test_a_name_is_not_the_first_word_of_a_longer_one_that_ocr_parted(shots):
+    assert verdict(shots["typewriter"], kind="text", text="47", near="Orders") != "met"
+    assert verdict(shots["typewriter"], kind="text", text="268", near="Orders") == "met"
