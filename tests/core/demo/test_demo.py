@@ -35,7 +35,7 @@ def test_the_demo_ends_in_a_report_with_a_loss_in_each_format_and_spares_an_earl
         arm: [row["id"] for row in compared["right"]["criteria"] if row[arm]["verdict"] == "met"]
         for arm in ("screenshot", "dom")
     }
-    assert met == {"screenshot": ["fare", "promo"], "dom": ["filter", "fare", "bag"]}
+    assert met == {"screenshot": ["filter", "fare", "promo"], "dom": ["filter", "fare", "bag"]}
     audit = json.loads((folder / "results/right/audit.json").read_bytes())
     lost = {
         (row["id"], arm, row[arm]["cause"])

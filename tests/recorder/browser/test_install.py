@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from webwitness import InputError
-from webwitness_recorder import browser as browsers
 from webwitness_recorder import setup_browser
+from webwitness_recorder.browser import launch as browsers
 
 
 @pytest.fixture

@@ -7,7 +7,8 @@ from webwitness_recorder import CaptureError, observe
 
 async def test_a_lone_surrogate_is_replaced(load):
     observer = await load(
-        "<p id=p></p><input id=i><script>document.title = p.textContent = i.value = 'a\\ud800b'</script>"
+        "<p id=p></p><input id=i aria-label=Word>"
+        "<script>document.title = p.textContent = i.value = 'a\\ud800b'</script>"
     )
     state = await observer.capture()
     assert state.observation.text.encode().count("a\ufffdb".encode()) == 3

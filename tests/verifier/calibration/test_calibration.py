@@ -19,7 +19,7 @@ ANSWERS = {"a": "412", "b": "412", "c": "380", "d": "380", "e": "412"}
 LABELS = "task_id,label\na,1\nb,0\nc,1\nd,0\ne,not executable\nz,1\n"
 CRITERIA = [
     {"id": "fare", "criterion": "Fare", "max_points": 1, "evidence": [{"kind": "answer", "text": "412"}]},
-    {"id": "page", "criterion": "Page", "max_points": 1, "evidence": [{"kind": "url", "text": "blank"}]},
+    {"id": "page", "criterion": "Page", "max_points": 1, "evidence": [{"kind": "url", "regex": "blank"}]},
 ]
 
 

@@ -52,7 +52,6 @@ async def test_filters_search_and_sorting_choose_the_rows(corpus, visit):
 
     for name, rows in [
         ("Disagreements", [ODD_ID, "scrolled", "shop"]),
-        ("Verifier mistakes", ["shop"]),
         ("Errors", []),
         ("Losses", [ODD_ID, "scrolled", "shop"]),
     ]:

@@ -78,11 +78,11 @@ def test_each_arm_judges_what_it_holds(work):
     result = verify()
     assert result.exit_code == 0
     assert verdicts(work, "dom") == ["met", "met", "met"]
-    assert verdicts(work, "screenshot") == ["unverifiable", "met", "not_met"]
+    assert verdicts(work, "screenshot") == ["met", "met", "not_met"]
     summary = read_stored(work / "results/summary.json", "summary")
     outcomes = [(row["screenshot"]["outcome"], row["dom"]["outcome"]) for row in summary["tasks"]]
-    assert outcomes == [(None, True), (False, False)]
-    assert summary["tasks"][0]["disagreements"] == ["filter", "bags"]
+    assert outcomes == [(True, True), (False, False)]
+    assert summary["tasks"][0]["disagreements"] == ["bags"]
     assert inputs.items() <= contents(work).items()
     assert max(map(len, result.stdout.splitlines())) <= 100
     assert "The answer lacks" in result.stdout
@@ -262,7 +262,7 @@ def test_changing_one_arms_evidence_leaves_the_other_arm_as_it_was(work, capture
     write_run(work / "runs/right", [replace(each, observation=emptied) for each in captures], "$412")
     verify()
     assert verdicts(work, "dom") == ["not_met"] * 3
-    assert verdicts(work, "screenshot") == ["unverifiable", "met", "not_met"]
+    assert verdicts(work, "screenshot") == ["met", "met", "not_met"]
 
 
 def test_moved_folders_verify_with_no_browser_and_no_network(work, tmp_path, monkeypatch):

@@ -130,6 +130,8 @@ def _goes_on(check: Check, visit: _Visit, exhaustive: bool) -> bool:
 
 def _gather(check: Check, visits: dict[int, _Visit]) -> Trace:
     trace = Trace(check, states=list(visits))
+    if not visits:
+        return trace
     best = max(visit.had.subject for visit in visits.values())
     if check.when == "last" and best:
         # The last state that shows the subject counts, and those before it in which it already stood so.

@@ -10,7 +10,7 @@ from webwitness.models import BudgetSpent, ModelError, Models
 from webwitness.observation.lines import Observation
 from webwitness.runs.writing import Capture, RunWriter
 from webwitness.tasks.task import Task
-from webwitness_recorder.actions.table import Action, ActionError
+from webwitness_recorder.actions.table import Action, ActionError, translate
 from webwitness_recorder.agents.model.completion import MAX_OBJECTIONS, objection
 from webwitness_recorder.agents.model.crew import BAD_REPLIES, Crew, LimitReached
 from webwitness_recorder.agents.model.feedback import feedback
@@ -139,7 +139,9 @@ class ModelAgent(Agent):
             self._queue.clear()
         thought, self._plan = self._plan.thought, replace(self._plan, thought="")
         entry = Entry(as_call(result.action), lines, error is not None, thought)
-        self._history.add(entry, result.state and _fingerprint(result.state, result.text))
+        # That a scroll moved nothing is no news of the page.
+        read = None if translate(result.action)["type"] == "scroll" else result.text
+        self._history.add(entry, result.state and _fingerprint(result.state, read))
         self._log(replace(entry, call=as_call(result.stored)))
         journal.save()
         return {"thought": thought} if thought else {}
