@@ -91,7 +91,7 @@ def test_an_outcome_knows_what_was_said_and_served():
     [
         ("data-flood-damage", "dom", {"the rubric"}),
         ("admin-erase-a-client", "screenshot", {"address"}),
-        ("lab-autosave-settings", "screenshot", {"OCR"}),
+        ("admin-copy-a-medicine", "screenshot", {"OCR"}),
     ],
 )
 def test_a_miss_is_put_down_to_its_cause(task_id, arm, expected):
