@@ -1,4 +1,4 @@
-"""One judge's two verdicts on a criterion, as one. docs/verify.md gives the rules."""
+"""One judge's two verdicts on a criterion, as one. docs/verdicts.md gives the rules."""
 
 import re
 from collections.abc import Mapping, Sequence
