@@ -1,4 +1,4 @@
-"""The audit's vocabulary. docs/audit.md explains each word."""
+"""The audit's vocabulary. docs/findings.md explains each word."""
 
 from collections.abc import Mapping
 from typing import Literal, get_args
