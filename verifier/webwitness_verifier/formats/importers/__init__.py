@@ -1,1 +1,1 @@
-"""Reading other tools' runs. docs/formats.md describes each format."""
+"""Reading other tools' runs. docs/formats.md lists the formats."""
