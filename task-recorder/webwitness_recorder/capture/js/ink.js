@@ -5,6 +5,8 @@
 const LEAST_CONTRAST = 12;
 const WHITE = [255, 255, 255, 1];
 const BAND = 256;
+// A doubt that no element's own styles can lift.
+const UNFOLLOWED = EVERYTHING + 1;
 const OWN_PAINT = /^(img|video|canvas|svg|iframe|frame|embed|object|progress|meter)$/;
 
 const colours = new Map();
@@ -32,7 +34,8 @@ function paintOver(top, under) {
 }
 
 const blendsInto = (ink, ground) =>
-  Boolean(ground) && [0, 1, 2].every((index) => Math.abs(ink[index] - ground[index]) * ink[3] <= LEAST_CONTRAST);
+  Boolean(ground) &&
+  Math.max(Math.abs(ink[0] - ground[0]), Math.abs(ink[1] - ground[1]), Math.abs(ink[2] - ground[2])) * ink[3] <= LEAST_CONTRAST;
 
 class Paper {
   grounds = new Map();
@@ -138,17 +141,24 @@ function isDecorated(element, own) {
 
 const isTiny = (style) => parseFloat(style.fontSize) < 1.5;
 
-function mayLackInk(element, style) {
-  if (isTiny(style)) return true;
-  if (element instanceof SVGElement) return false;
+function isFaint(element, style, ground) {
   const ink = rgbaOf(style.webkitTextFillColor);
-  return ink[3] < 0.05 || blendsInto(ink, paper.quickGround(element, style));
+  return (ink[3] < 0.05 || blendsInto(ink, ground)) && !(element instanceof SVGElement);
+}
+
+// What an element hands down: the colour behind its text, and whether its INK or its TINY size may hide that.
+function enterInk(element, style, may, outer) {
+  const ground = may & PAINT ? paintOver(rgbaOf(style.backgroundColor), outer.ground) : outer.ground;
+  let doubts = outer.doubts & ~may;
+  if (may & TINY && isTiny(style)) doubts |= TINY;
+  if (may & INK && isFaint(element, style, ground)) doubts |= INK;
+  return ground === outer.ground && doubts === outer.doubts ? outer : { ground, doubts };
 }
 
 // `node` is the text, or the element if CSS adds the text.
 function isInkless(element, style, node) {
-  if (!mayLackInk(element, style)) return false;
   if (isTiny(style)) return true;
+  if (!isFaint(element, style, paper.quickGround(element, style))) return false;
   if (style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px") return false;
   // Gradient text is transparent, and shows the background of the element that is clipped to it.
   for (let above = element; above instanceof Element; above = parentOf(above)) {

@@ -65,8 +65,9 @@ class Reference {
   }
 
   walk(root, sight) {
+    const ink = { ground: paper.blank, doubts: 0 };
     /** @type {(string | Function | [any, any])[]} */
-    const stack = [[root, { sight, shown: true, visible: true, struck: false, inShadow: false, depth: 0, parent: null }]];
+    const stack = [[root, { sight, ink, shown: true, visible: true, struck: false, inShadow: false, depth: 0, parent: null }]];
     while (stack.length) {
       const entry = stack.pop();
       if (typeof entry === "string") this.html.push(entry);
@@ -86,7 +87,7 @@ class Reference {
       return;
     }
     const blank =
-      state.inkless &&
+      state.ink.doubts &&
       !CHILDLESS.has(state.parent.localName) &&
       isInkless(state.parent, getComputedStyle(state.parent), thing.node ?? state.parent);
     const number = state.shown && state.visible && !blank ? this.number({ ...thing, data }, state) : "";
@@ -161,7 +162,7 @@ class Reference {
     if ((may & STRIKE && style.textDecorationLine.includes("line-through")) || (may & MOVE && isRuledThrough(node, style)))
       state.struck = true;
     else if (state.struck && !hiddenBy(state.sight) && /^inline-/.test(style.display)) state.struck = false;
-    if (may & INK) state.inkless = mayLackInk(node, style);
+    state.ink = enterInk(node, style, may, state.ink);
   }
 
   // Text that is drawn but is no text node.

@@ -69,13 +69,7 @@ function writeLine(line, prefix, depth, out) {
 
 // The browser counts the nodes in closed shadow roots too, so a different count means that there may be one.
 function countNodes(shadowRoots) {
-  let count = 0;
-  for (const root of [document.documentElement, ...shadowRoots]) {
-    const walker = document.createTreeWalker(
-      root,
-      NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT | NodeFilter.SHOW_COMMENT | NodeFilter.SHOW_CDATA_SECTION,
-    );
-    while (walker.nextNode()) count++;
-  }
-  return count + 1;
+  const inside = document.createExpression("count(.//node()) - count(.//processing-instruction())");
+  const tops = [document.documentElement, ...shadowRoots.flatMap((root) => [...root.childNodes])];
+  return tops.reduce((count, top) => count + 1 + inside.evaluate(top, XPathResult.NUMBER_TYPE).numberValue, 0);
 }

@@ -15,7 +15,8 @@ const PSEUDO = 1,
   SKIP = 4096,
   MASK = 8192,
   PAINT = 16384,
-  EVERYTHING = 32767;
+  TINY = 32768,
+  EVERYTHING = 65535;
 
 const PROPERTY_BITS = new Map(
   Object.entries({
@@ -39,7 +40,7 @@ const PROPERTY_BITS = new Map(
     cursor: CURSOR,
     color: INK,
     "-webkit-text-fill-color": INK,
-    "font-size": INK,
+    "font-size": TINY,
     "vertical-align": RAISE,
     float: FLOAT,
     "content-visibility": SKIP,
@@ -126,9 +127,9 @@ class Digest {
       this.keys.set(key, this.keys.get(key) | bits);
       return;
     }
-    // Looking for generated text is dear, so there the whole selector is worth matching.
+    // The whole selector is worth matching if it spares most elements of its tag, or the dear look for generated text.
     const scoped = /&|:scope/.test(selector.replace(LITERAL, ""));
-    const tag = bits & PSEUDO && !scoped ? "" : /^[\w-]+(?![\w\x01\x80-\uffff|-])/.exec(subject)?.[0].toLowerCase();
+    const tag = (bits & PSEUDO || /[.#]/.test(shape)) && !scoped ? "" : /^[\w-]+(?![\w\x01\x80-\uffff|-])/.exec(subject)?.[0].toLowerCase();
     if (!tag && scoped) this.complete = false;
     const guard = nameAt(/\.[\w\x01\x80-\uffff-]+/.exec(shape), selector, 0);
     const pseudo = shape.indexOf("::");

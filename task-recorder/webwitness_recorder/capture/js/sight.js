@@ -76,8 +76,9 @@ function enterSight(element, style, may, inline, sight) {
   }
   if (may & MASK) {
     const masked = /^(inset\((50|100)%\)|inset\([^)]*100%|circle\(0(px|%)|polygon\((0(px|%) 0(px|%),? ?)+\))/.test(style.clipPath);
-    if (masked || /opacity\(0\)/.test(style.filter)) sight = { ...sight, faded: sight.faded || hiddenKind(rectOf(element)) };
-    else if (isBlurred(style) || (!inline && isFlattened(style))) sight = { ...sight, faded: HIDDEN };
+    const { filter } = style;
+    if (masked || filter.includes("opacity(0)")) sight = { ...sight, faded: sight.faded || hiddenKind(rectOf(element)) };
+    else if ((filter !== "none" && isBlurred(style)) || (!inline && isFlattened(style))) sight = { ...sight, faded: HIDDEN };
   }
   if (may & OVERFLOW && !inline && style.overflow !== "visible") sight = overflow(element, style, sight);
   return sight;

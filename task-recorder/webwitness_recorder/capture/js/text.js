@@ -6,7 +6,7 @@ const WORD_START = /^[\p{L}\p{N}\p{Sc}]/u;
 
 // The styles that an element passes on to the text in it.
 function enterText(element, style, may, inline, context) {
-  let { invisible, struck, spacing } = context;
+  let { invisible, struck, spacing, recased, ink } = context;
   if (may & VISIBILITY) invisible = style.visibility !== "visible";
   // A strike is drawn through inline and block children, but not through an inline block.
   if (
@@ -20,13 +20,17 @@ function enterText(element, style, may, inline, context) {
   if (may & MOVE && isRuledThrough(element, style)) struck = STRUCK;
   if (may & SPACING) spacing = style.whiteSpaceCollapse;
   // Case and ink are inherited. Where any element might set them, they are read only where there are words.
-  let unusual = context.unusual | (may & (CASE | INK));
   if (page.styles.complete) {
-    if (may & CASE && style.textTransform === "none") unusual &= ~CASE;
-    if (may & INK && !mayLackInk(element, style)) unusual &= ~INK;
+    if (may & CASE) recased = style.textTransform !== "none";
+    ink = enterInk(element, style, may, ink);
   }
-  const same = invisible === context.invisible && struck === context.struck && spacing === context.spacing && unusual === context.unusual;
-  return same ? context : { ...context, invisible, struck, spacing, unusual };
+  const same =
+    invisible === context.invisible &&
+    struck === context.struck &&
+    spacing === context.spacing &&
+    recased === context.recased &&
+    ink === context.ink;
+  return same ? context : { ...context, invisible, struck, spacing, recased, ink };
 }
 
 // Shops often strike an old price with a thin ::before or ::after, to give the line a colour or a slant.
@@ -84,11 +88,11 @@ function putWords(data, node, offset, context, out) {
   if (leading || trailing) text = text.slice(+leading, text.length - +trailing);
   if (!text) return;
   const isNode = nodeTypeOf(node) !== ELEMENT_NODE;
-  if (context.unusual) {
+  if (context.recased || context.ink.doubts) {
     const element = isNode ? parentOf(node) : node;
     const style = context.pseudoStyle ?? getComputedStyle(element);
-    if (context.unusual & CASE) text = recase(text, style.textTransform, !out.run || out.space);
-    if (context.unusual & INK && isInkless(element, style, node)) context = { ...context, inkless: true };
+    if (context.recased) text = recase(text, style.textTransform, !out.run || out.space);
+    if (context.ink.doubts && isInkless(element, style, node)) context = { ...context, inkless: true };
   }
   const starts = !out.run;
   if (!starts && !out.space && isNode && standsApart(out.run, text, node, offset)) out.space = true;

@@ -92,7 +92,9 @@ function walkPage(outer, elementCount) {
     invisible: false,
     struck: 0,
     spacing: "collapse",
-    unusual: 0,
+    recased: !page.styles.complete,
+    ink: { ground: paper.blank, doubts: page.styles.complete ? 0 : UNFOLLOWED },
+    inkless: false,
     pseudoStyle: null,
     label: null,
     inControl: null,
@@ -251,6 +253,8 @@ function visitContent(here, context, out) {
 
 function visitDeep(root, context, out) {
   const stack = [...root.childNodes].reverse();
+  // The wrappers' colours are not followed.
+  context = { ...context, ink: { ground: null, doubts: UNFOLLOWED } };
   while (stack.length) {
     const node = stack.pop();
     const wrapper = node.firstElementChild && !shadowOf(node) && !LEAVES.has(node.localName) && !nativeRole(node, node.localName);
