@@ -1,6 +1,7 @@
 """Repeats and task fields, from runs to the table that `verify` prints."""
 
 import json
+from operator import itemgetter
 
 import pytest
 from click.testing import CliRunner
@@ -42,12 +43,22 @@ def verify(tmp_path, monkeypatch):
 
 def test_each_field_that_groups_tasks_gets_its_pass_rates(verify):
     rates = json.loads(verify("--json"))["pass_rates"]
-    assert {name: [(row["value"], *row["dom"].values()) for row in rows] for name, rows in rates.items()} == {
+    figures = itemgetter("pass", "fail", "no_verdict", "rate")
+    assert {name: [(row["value"], *figures(row["dom"])) for row in rows] for name, rows in rates.items()} == {
         "level": [("easy", 3, 1, 0, 0.75), (None, 0, 1, 1, 0.0)],
         "site": [("air.test", 0, 1, 1, 0.0), ("shop.test", 3, 1, 0, 0.75)],
         "repeat": [(1, 2, 1, 0, 2 / 3), (2, 1, 1, 1, 0.5)],
     }
-    assert "level easy 75% of 4 4 without a verdict 75% of 4" in " ".join(verify().split())
+    assert "level easy 75% of 4 4 not judged 75% of 4" in " ".join(verify().split())
+
+
+def test_an_undecided_run_is_no_pass_as_in_the_gate(verify, tmp_path):
+    unrecorded = {"id": "sent", "criterion": "Sent", "max_points": 1}
+    (tmp_path / "rubrics/b.json").unlink()
+    write_rubric(tmp_path / "rubrics", "b", [unrecorded | {"evidence": [{"kind": "result", "name": "db"}]}])
+    easy = json.loads(verify("--json"))["pass_rates"]["level"][0]["combined"]
+    assert easy == {"pass": 2, "fail": 0, "no_verdict": 2, "undecided": 2, "rate": 0.5}
+    assert "level easy 50% of 4 (2 undecided)" in " ".join(verify().split())
 
 
 def test_a_limit_counts_tasks_and_repeats_picks_the_first_attempts(verify, tmp_path):

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from webwitness_verifier.results.outcomes import breakage
+from webwitness_verifier.results.outcomes import Score, breakage
 from webwitness_verifier.results.summary_types import PassRate, PassRateGroup, SummaryRow
 from webwitness_verifier.results.types import View, by_view
 
@@ -31,10 +31,17 @@ def pass_rates(rows: Sequence[SummaryRow]) -> dict[str, list[PassRateGroup]]:
 
 def _group(value: str | float | None, rows: list[SummaryRow]) -> PassRateGroup:
     def rate(view: View) -> PassRate:
-        outcomes = Counter(row[view]["outcome"] for row in rows)
-        decided = outcomes[True] + outcomes[False]
-        share = outcomes[True] / decided if decided else None
-        return {"pass": outcomes[True], "fail": outcomes[False], "no_verdict": outcomes[None], "rate": share}
+        words = Counter(Score.of(row[view]).word for row in rows)
+        passed, failed, undecided = words["pass"], words["fail"], words["undecided"]
+        # An undecided run is no pass, here as in a gate.
+        judged = passed + failed + undecided
+        return {
+            "pass": passed,
+            "fail": failed,
+            "no_verdict": len(rows) - passed - failed,
+            "undecided": undecided,
+            "rate": passed / judged if judged else None,
+        }
 
     broken = sum(bool(breakage(row["run_status"])) for row in rows)
     return {"value": value, "runs": len(rows), "broken": broken, **by_view(rate)}

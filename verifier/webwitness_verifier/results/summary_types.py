@@ -74,7 +74,10 @@ class AuditTotals(TypedDict):
     corrections: NotRequired[CorrectionTotals]
 
 
-PassRate = TypedDict("PassRate", {"pass": int, "fail": int, "no_verdict": int, "rate": float | None})
+PassRate = TypedDict(
+    "PassRate",
+    {"pass": int, "fail": int, "no_verdict": int, "undecided": NotRequired[int], "rate": float | None},
+)
 
 
 class PassRateGroup(Views[PassRate]):

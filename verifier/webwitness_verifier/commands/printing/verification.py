@@ -259,9 +259,11 @@ def _print_pass_rates(out: Console, rates: Mapping[str, Sequence[PassRateGroup]]
 
 
 def _rate(side: PassRate, broken: int) -> str:
-    decided = [] if side["rate"] is None else [f"{side['rate']:>4.0%} of {side['pass'] + side['fail']}"]
-    beside = {"without a verdict": side["no_verdict"] - broken, "in error": broken}
-    return ", ".join(decided + [f"{count} {words}" for words, count in beside.items() if count])
+    undecided = side["undecided"]
+    said = f"{side['rate'] or 0:>4.0%} of {side['pass'] + side['fail'] + undecided}"
+    rate = [] if side["rate"] is None else [f"{said} ({undecided} undecided)" if undecided else said]
+    beside = {"not judged": side["no_verdict"] - undecided - broken, "in error": broken}
+    return ", ".join(rate + [f"{count} {words}" for words, count in beside.items() if count])
 
 
 def _print_totals(out: Console, verification: Verification) -> None:
