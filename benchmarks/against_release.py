@@ -40,7 +40,7 @@ def timed(*command, **variables):
 
 def ocr(options, folder):
     def read(path):
-        engine._read_crop.cache_clear()
+        engine._read.cache_clear()
         began, image = time.process_time(), Image.open(path).convert("RGB")
         screen = engine.recognise(image)
         drawing.find_drawing(image, screen)

@@ -83,7 +83,7 @@ async def record_async(
         settings.model_settings.check_for_cluster(specs)
     login = SavedLogin.read(Path(storage_state)) if storage_state else None
     async with open_hooks(hooks) as own:
-        if own and batch.concurrency > 1 and not own.concurrent:
+        if own and (batch.concurrency or 1) > 1 and not own.concurrent:
             batch = replace(batch, concurrency=1)
             if progress:
                 progress(_IN_TURN)

@@ -48,6 +48,9 @@ Slot = Callable[[Job], Awaitable[Outcome]]
 class Worker(ABC):
     """Does jobs, several at a time. Until `open` it holds only settings, so that it can be sent elsewhere."""
 
+    concurrency = 1
+    """Jobs at a time on this machine, unless the batch says otherwise."""
+
     async def open(self) -> None:  # noqa: B027
         """Start what the jobs share. It is called where they run, and only if there are any."""
 

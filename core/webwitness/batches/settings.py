@@ -13,7 +13,8 @@ _Item = TypeVar("_Item")
 class Batch:
     """The settings that `record` and `verify` share."""
 
-    concurrency: int = 1
+    concurrency: int | None = None
+    """Tasks at a time. By default one, but the local judge takes a run for each core, up to four."""
     limit: int | None = None
     """Only the first tasks, counted after `task_ids` and whether or not they are done already."""
     task_ids: Sequence[str] | None = None

@@ -2,6 +2,7 @@
 
 import asyncio
 import atexit
+import os
 import sys
 import threading
 from collections.abc import Callable, Coroutine, Iterator
@@ -13,10 +14,18 @@ from typing import Any, TypeVar
 _Result = TypeVar("_Result")
 _GRACE = 2.0
 
+NATIVE_LANES = min(os.cpu_count() or 1, 4)
+"""Threads that may be in `native_work` at once. More would only wait for Python's own lock."""
+
 _stop: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
-_native = threading.RLock()
-# A thread that comes back from C++ while Python is exiting aborts the process, so the exit waits for it.
-atexit.register(_native.acquire)
+_native = threading.Semaphore(NATIVE_LANES)
+
+
+@atexit.register
+def _await_native_work() -> None:
+    """A thread that comes back from C++ while Python is exiting aborts the process."""
+    for _ in range(NATIVE_LANES):
+        _native.acquire()
 
 
 class Stopped(BaseException):
@@ -31,7 +40,7 @@ def checkpoint() -> None:
 
 @contextmanager
 def native_work() -> Iterator[None]:
-    """Around calls into a C++ library, which threads enter in turn. Call `checkpoint` often inside."""
+    """Around calls into a C++ library. It does not nest. Call `checkpoint` often inside."""
     with _native:
         checkpoint()
         yield

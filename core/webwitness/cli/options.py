@@ -110,7 +110,12 @@ batch_options = SettingsOptions(
     "Batch",
     _batch,
     (
-        _batch_field("--concurrency", "N", type=_FROM_1, help="Tasks at a time (default 1)."),
+        _batch_field(
+            "--concurrency",
+            "N",
+            type=_FROM_1,
+            help="Tasks at a time (default 1; the local judge takes up to 4).",
+        ),
         _batch_field("--limit", "N", type=_FROM_1, help="Only the first N tasks."),
         _batch_field("--task-ids-file", "FILE", type=PATH, help="Only the tasks whose ids this file lists."),
         _batch_field("--repeats", "N", type=_FROM_1, help="N attempts at each task, named ID, ID@2, ID@3, …"),

@@ -1,14 +1,12 @@
 """What a judge is given: the case that both arms share, and one arm's evidence."""
 
 import re
-import threading
-from collections.abc import Callable, Collection, Iterable, Mapping
-from contextlib import nullcontext
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, Protocol, TypeVar
+from typing import Any, Literal, Protocol
 
-from webwitness.batches.threads import checkpoint, in_thread
+from webwitness.batches.threads import checkpoint
 from webwitness.errors import InputError
 from webwitness.files.disk import json_sha256, read_bytes, sha256
 from webwitness.observation.lines import Observation
@@ -23,8 +21,6 @@ ARMS: tuple[Arm, ...] = ("screenshot", "dom")
 RECORDED = ("request", "result")
 """The kinds of check that read what the recorder noted beside the pages."""
 
-_Result = TypeVar("_Result")
-_OCR = threading.Lock()
 _OPTIONAL = ("requests", "results", "lacks_answer")
 _MAY_DRAW_NUMBERS = ("imported:browser-use", "imported:webvoyager", "imported:online-mind2web")
 
@@ -161,17 +157,6 @@ def open_evidence(run: Run, arm: Arm, dom_scope: Scope = "page") -> Evidence:
     numbered = str(run.agent).startswith(_MAY_DRAW_NUMBERS)
     flaws = {state.index: state.details.get("screenshot_flaw") for state in run.states}
     return _StoredEvidence(arm, scope, hashes, paths, painted_states(run), numbered, flaws)
-
-
-async def read_evidence(evidence: Evidence, work: Callable[[], _Result]) -> _Result:
-    """Do slow reading in a thread. OCR takes every core and has one engine, so its users take turns."""
-
-    def in_turn() -> _Result:
-        with _OCR if evidence.arm == "screenshot" else nullcontext():
-            checkpoint()
-            return work()
-
-    return await in_thread(in_turn)
 
 
 def painted_states(run: Run) -> set[int]:

@@ -5,9 +5,10 @@ from inspect import iscoroutinefunction
 from typing import get_args
 
 from webwitness.batches.jobs import reason_for
+from webwitness.batches.threads import in_thread
 from webwitness.errors import InputError
 from webwitness_verifier.checks.verdicts import Judgement, Verdict
-from webwitness_verifier.evidence.arms import Case, Evidence, read_evidence
+from webwitness_verifier.evidence.arms import Case, Evidence
 from webwitness_verifier.judges.local import LocalJudge
 from webwitness_verifier.judges.protocol import Judge
 from webwitness_verifier.judges.recorded import joined, split
@@ -48,7 +49,7 @@ async def judge_arm(case: Case, rubric: Rubric, evidence: Evidence, judge: Judge
 async def _ask(case: Case, rubric: Rubric, evidence: Evidence, judge: Judge) -> Judgement:
     try:
         work = partial(judge.judge, case, rubric, evidence)
-        answer = work() if iscoroutinefunction(judge.judge) else await read_evidence(evidence, work)
+        answer = work() if iscoroutinefunction(judge.judge) else await in_thread(work)
         judgement = answer if isinstance(answer, Judgement) else await answer
         _check_complete(judgement, rubric)
     except InputError:

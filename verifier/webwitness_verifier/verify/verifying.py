@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from webwitness.batches.jobs import Job
 from webwitness.batches.settings import Batch
+from webwitness.batches.threads import NATIVE_LANES
 from webwitness.errors import InputError
 from webwitness.models import Model, ModelSettings, Spec
 from webwitness.runs.reading import open_run
@@ -217,6 +218,8 @@ class VerifyWorker(JudgingWorker[ArmFiles]):
             raise InputError(
                 "--profile, --votes and --context-tokens are for a model judge; add --judge SPEC"
             )
+        if str(judge).strip().lower() == "local" and not escalate:
+            self.concurrency = NATIVE_LANES
         super().__init__(
             f"{model.provider}:{model.model}" if model else None, model_settings or ModelSettings()
         )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import pairwise
 
 from webwitness_verifier.checks.folding import fold
@@ -49,9 +50,9 @@ def near_misses(page: ScreenPage, phrase: Phrase) -> Iterator[list[Piece]]:
     for lines in (*([line] for line in page.lines), *([] if phrase.regex else page.stretches)):
         text = "\n".join(line.text for line in lines)
         if not phrase.find(text):
-            for span in _swapped(phrase, text) if phrase.regex else _close(phrase.source, lines, text):
-                if len(parts := pieces(lines, span)) >= min(2, len(lines)):
-                    yield parts
+            span = _swapped(phrase, text) if phrase.regex else _close(phrase.source, text, _holes(lines))
+            if span and len(parts := pieces(lines, span)) >= min(2, len(lines)):
+                yield parts
 
 
 def rewritten(line: TextLine, span: Span, words: str) -> TextLine:
@@ -68,18 +69,19 @@ def rewritten(line: TextLine, span: Span, words: str) -> TextLine:
     )
 
 
-def _swapped(phrase: Phrase, text: str) -> Iterator[Span]:
+def _swapped(phrase: Phrase, text: str) -> Span | None:
     for read, meant in _SWAPS:
         singly = [text[: one.start()] + meant + text[one.end() :] for one in re.finditer(read, text)]
         for form in (text.replace(read, meant), *singly):
             if form != text and (span := phrase.find(form)):
-                yield span
-                return
+                return span
+    return None
 
 
-def _close(wanted: str, lines: Sequence[TextLine], text: str) -> Iterator[Span]:
+# Most lines are the same from one state to the next.
+@lru_cache(maxsize=4096)
+def _close(wanted: str, text: str, holes: frozenset[int]) -> Span | None:
     target = as_ocr_confuses(wanted)
-    holes = _holes(lines)
     # A word may end where OCR dropped a space.
     marks = {
         edge for word in re.finditer(r"\d+(?:[.,:]\d+)*\w*|\w+|\S", text) for edge in word.span()
@@ -111,11 +113,11 @@ def _close(wanted: str, lines: Sequence[TextLine], text: str) -> Iterator[Span]:
                 and all(max(b - a, d - c) <= 1 for tag, a, b, c, d in matcher.get_opcodes() if tag != "equal")
             )
             if not is_part and (read == target or dropped or (slipped and target not in read)):
-                yield start, end
-                return
+                return start, end
+    return None
 
 
-def _holes(lines: Sequence[TextLine]) -> set[int]:
+def _holes(lines: Sequence[TextLine]) -> frozenset[int]:
     """The offsets at which there is room for a character that was not read."""
     holes, offset = set(), 0
     for line in lines:
@@ -129,4 +131,4 @@ def _holes(lines: Sequence[TextLine]) -> set[int]:
         if line.box.right - line.centres[-1] > line.size:
             holes.add(offset + len(line.read))
         offset += len(line.read) + 1
-    return holes
+    return frozenset(holes)

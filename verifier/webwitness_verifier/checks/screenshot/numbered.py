@@ -40,9 +40,8 @@ class NumberedReading(ScreenshotReading):
             numbers = (number.span() for number in _NUMBER.finditer(line.read))
             labels = [span for span in numbers if _is_filled(image, line.span_box(span))]
             lines.append(replace(line, struck=(*line.struck, *labels)) if labels else line)
-        reading = ScreenshotReading(self.state, self._screenshot)
-        reading.page = self.page.with_lines([line for line in lines if line.text.strip()])
-        return reading
+        page = self.page.with_lines([line for line in lines if line.text.strip()])
+        return ScreenshotReading(self.state, self._screenshot, page=page)
 
 
 def _is_filled(image: Image.Image, box: Box) -> bool:

@@ -28,9 +28,16 @@ _TYPES = re.compile("type|write|fill|input|paste")
 class ScreenshotReading:
     """OCR runs when the first check needs it."""
 
-    def __init__(self, state: int, screenshot: Screenshot, actions: Sequence[Action] = ()) -> None:
+    def __init__(
+        self,
+        state: int,
+        screenshot: Screenshot,
+        actions: Sequence[Action] = (),
+        page: ScreenPage | None = None,
+    ) -> None:
         self.state = state
         self._screenshot = screenshot
+        self._page = page
         self.flaw = screenshot.flaw
         self._typed = [
             letters for step in actions for text in entered_texts(step) if (letters := squeeze(text))
@@ -50,9 +57,7 @@ class ScreenshotReading:
         return replace(doubt, subject=sighting.subject) if doubt else sighting
 
     def _look_at(self, page: ScreenPage, check: Check) -> Sighting:
-        reading = ScreenshotReading(self.state, self._screenshot)
-        reading.page = page
-        return check.rules.in_screenshot(reading, check)
+        return check.rules.in_screenshot(ScreenshotReading(self.state, self._screenshot, page=page), check)
 
     def _masked(self, check: Check) -> Sighting | None:
         """Could the check hold, were the black boxes lifted?"""
@@ -129,9 +134,11 @@ class ScreenshotReading:
         lines = "\n".join(line.text for line in self.page.lines if line.box.overlap(area))
         return Phrase(text, loose=True).find(lines) is not None
 
-    @cached_property
+    @property
     def page(self) -> ScreenPage:
-        return ScreenPage.of(self._screenshot)
+        # Python 3.11's `cached_property` has one lock for all instances, so runs would take turns at OCR.
+        self._page = self._page or ScreenPage.of(self._screenshot)
+        return self._page
 
     def anywhere(self, phrase: Phrase) -> Sighting:
         """Whether the words are drawn at all, in a field or not."""

@@ -2,18 +2,21 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
+from threading import Condition
 from typing import Any
 
 import cv2
 import numpy as np
 import onnxruntime
 import rapidocr
+from cachetools import LRUCache, cached
 from omegaconf import flag_override
 from PIL.Image import Image
 
 from webwitness.batches.threads import checkpoint
+from webwitness.files.disk import sha256
 from webwitness_verifier.evidence.ocr.ink import Characters, Pixels, text_lines, whole_height
 from webwitness_verifier.evidence.ocr.screen import Box, Screen, TextLine
 
@@ -44,19 +47,18 @@ def colour_steps(pixels: Pixels) -> Pixels:
 
 def read_box(pixels: Pixels, box: Box, confidence: float = _MIN_CONFIDENCE) -> list[TextLine]:
     checkpoint()
-    crop = pixels[box.top : box.bottom, box.left : box.right]
-    characters, score = _read_crop(crop.tobytes(), box.height, box.width)
-    return text_lines(crop, box, characters) if characters and score >= confidence else []
+    lines, score = _read(pixels[box.top : box.bottom, box.left : box.right])
+    return [line.moved(box.left, box.top) for line in lines] if score >= confidence else []
 
 
 @cache
 def alphabet() -> frozenset[str]:
     # The model loads with the first crop.
-    _read_crop(bytes(192), 8, 8)
+    _characters(np.zeros((8, 8, 3), np.uint8))
     return frozenset(_engine().text_rec.postprocess_op.character)
 
 
-@cache
+@cached({}, condition=Condition())
 def _engine() -> Any:
     params: dict[str, Any] = {
         "Global.log_level": "critical",
@@ -66,22 +68,24 @@ def _engine() -> Any:
         # Shrinking a large screenshot would lose its small text.
         "Global.max_side_len": 4096,
         "Det.limit_side_len": 320,
+        # The default gives the same number for each channel, which numpy applies far more slowly.
+        "Det.mean": 0.5,
+        "Det.std": 0.5,
         # The default pads each crop to 320 pixels, which is most of the work for short labels.
         "Rec.rec_img_shape": [3, 48, 64],
     }
     engine = rapidocr.RapidOCR(params=params)
-    # Lines are read one to a thread. With sessions given, rapidocr never turns to the network.
-    for stage, threads in ((engine.cfg.Det, _THREADS), (engine.cfg.Rec, 1)):
+    # With sessions given, rapidocr never turns to the network.
+    for stage in (engine.cfg.Det, engine.cfg.Rec):
         with flag_override(stage, "allow_objects", True):
-            stage.session = _session(stage.task_type.value, threads)
+            stage.session = _session(stage.task_type.value)
     return engine
 
 
-def _session(stage: str, threads: int) -> onnxruntime.InferenceSession:
+def _session(stage: str) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.log_severity_level, options.intra_op_num_threads = 4, threads
-    # Threads that spin between calls nearly double the cost.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Our own threads take a screenshot or a line each, which costs far less than sharing one.
+    options.log_severity_level, options.intra_op_num_threads = 4, 1
     model = Path(rapidocr.__file__).parent / "models" / f"PP-OCRv6_{stage}_small.onnx"
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
@@ -98,19 +102,30 @@ def _detect(pixels: Pixels) -> list[Box]:
     return [box for box in boxes if box.width > 2 and box.height > 2]
 
 
-@lru_cache(maxsize=4096)
-def _read_crop(data: bytes, height: int, width: int) -> tuple[Characters, float]:
-    """Each character with its x, and the score. Crops are read singly, so the same pixels read the same."""
-    result = _engine().recognize_txt([np.frombuffer(data, np.uint8).reshape(height, width, 3)])
+def _content(crop: Pixels) -> tuple[tuple[int, ...], str]:
+    return crop.shape, sha256(crop.tobytes())
+
+
+@cached(LRUCache(8192), _content, condition=Condition())
+def _read(crop: Pixels) -> tuple[list[TextLine], float]:
+    """Crops are read singly, so the same pixels read the same, wherever they are drawn."""
+    characters, score = _characters(crop)
+    return text_lines(crop, Box(0, 0, crop.shape[1], len(crop)), characters) if characters else [], score
+
+
+def _characters(crop: Pixels) -> tuple[Characters, float]:
+    """Each character with its x, and the score."""
+    result = _engine().recognize_txt([crop])
     text, words = result.txts[0].strip(), result.word_results[0]
     if not text:
         return (), 0
     columns = iter(column for word in words.word_cols for column in word)
+    width = crop.shape[1]
     characters: list[tuple[str, float]] = []
     for character in text:
         x = characters[-1][1] if character.isspace() else (next(columns) + 0.5) * width / words.line_txt_len
         characters.append((character, x))
-    return tuple(characters), result.scores[0]
+    return characters, result.scores[0]
 
 
 def _panels(pixels: Pixels) -> tuple[Box, ...]:

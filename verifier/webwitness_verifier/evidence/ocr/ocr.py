@@ -8,9 +8,11 @@ from contextvars import ContextVar
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from threading import Condition
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import orjson
+from cachetools import LRUCache, cached
 
 from webwitness.batches.threads import native_work
 from webwitness.errors import InputError
@@ -24,12 +26,10 @@ if TYPE_CHECKING:
 # Raise these with any change to what is read from the pixels: the screen, and the drawing.
 _READER_VERSION = 3
 _DRAWING_VERSION = 1
-_REMEMBERED = 512
 
 _Read = TypeVar("_Read", Screen, Drawing)
 
 _folder: ContextVar[Path | None] = ContextVar("ocr_folder", default=None)
-_remembered: dict[str, Any] = {}
 
 
 def engine_version() -> str:
@@ -83,13 +83,13 @@ def unknown_characters(text: str) -> str:
 def _kept(screenshot: Screenshot, suffix: str, kind: type[_Read], read: Callable[["Image"], _Read]) -> _Read:
     folder, name = _folder.get(), f"{sha256(screenshot.data)}.{suffix}"
     if folder is None:
-        return _read_once(screenshot, name, read)
+        return cast(_Read, _read_once(screenshot, name, read))
     path = folder / _screen_version() / name
     with suppress(OSError, ValueError, KeyError, TypeError):
         stored = orjson.loads(path.read_bytes())
         if stored["sha256"] == json_sha256(stored["screen"]):
             return kind.from_json(stored["screen"])
-    result = _read_once(screenshot, name, read)
+    result: _Read = _read_once(screenshot, name, read)
     content = result.to_json()
     # A cache that cannot be written costs only time.
     with suppress(OSError):
@@ -99,17 +99,13 @@ def _kept(screenshot: Screenshot, suffix: str, kind: type[_Read], read: Callable
     return result
 
 
-def _read_once(screenshot: Screenshot, name: str, read: Callable[["Image"], _Read]) -> _Read:
+@cached(LRUCache(512), lambda screenshot, name, read: name, condition=Condition())
+def _read_once(screenshot: Screenshot, name: str, read: Callable[["Image"], Any]) -> Any:
     """Runs on one site share many screenshots. The engine loads only for one that is new."""
     with native_work():
-        if name not in _remembered:
-            with _opened(screenshot) as image:
-                pixels = image.convert("RGB")
-            _remembered[name] = read(pixels)
-            if len(_remembered) > _REMEMBERED:
-                del _remembered[next(iter(_remembered))]
-        result: _Read = _remembered[name]
-        return result
+        with _opened(screenshot) as image:
+            pixels = image.convert("RGB")
+        return read(pixels)
 
 
 def image_size(screenshot: Screenshot) -> tuple[int, int]:

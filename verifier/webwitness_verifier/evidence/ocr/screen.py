@@ -1,7 +1,7 @@
 """What was read in one screenshot."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -28,22 +28,26 @@ class Box(NamedTuple):
 
     def holds(self, other: "Box") -> bool:
         """Whether the other's centre is inside."""
-        return (
-            self.left <= (other.left + other.right) / 2 <= self.right
-            and self.top <= other.middle <= self.bottom
-        )
+        left, top, right, bottom = other
+        return self.top <= (top + bottom) / 2 <= self.bottom and self.left <= (left + right) / 2 <= self.right
 
     def gap_across(self, other: "Box") -> int:
         """The horizontal distance; negative where they overlap."""
         return max(self.left, other.left) - min(self.right, other.right)
 
     def level_with(self, other: "Box") -> bool:
-        return abs(self.middle - other.middle) <= max(self.height, other.height) / 2
+        """Whether the middle of either is within the other's height."""
+        (_, top, _, bottom), (_, upper, _, lower) = self, other
+        return 2 * top <= upper + lower <= 2 * bottom or 2 * upper <= top + bottom <= 2 * lower
 
     def overlap(self, other: "Box") -> int:
         """The area that they share."""
-        height = min(self.bottom, other.bottom) - max(self.top, other.top)
-        return max(0, -self.gap_across(other)) * max(0, height)
+        if self.bottom <= other.top or other.bottom <= self.top:
+            return 0
+        return max(0, -self.gap_across(other)) * (min(self.bottom, other.bottom) - max(self.top, other.top))
+
+    def moved(self, across: int, down: int) -> "Box":
+        return Box(self.left + across, self.top + down, self.right + across, self.bottom + down)
 
     def union(self, other: "Box") -> "Box":
         return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
@@ -74,6 +78,11 @@ class TextLine:
         for start, end in self.struck:
             text = text[:start] + "\n" * (end - start) + text[end:]
         return text
+
+    def moved(self, across: int, down: int) -> "TextLine":
+        return replace(
+            self, centres=tuple(x + across for x in self.centres), box=self.box.moved(across, down)
+        )
 
     def span_box(self, span: tuple[int, int]) -> Box:
         start, end = span

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 
+from webwitness.batches.threads import in_thread
 from webwitness.models import Model, ModelError, Pending
 from webwitness_verifier.checks.matching import MASK
 from webwitness_verifier.checks.verdicts import CriterionResult, Judgement
-from webwitness_verifier.evidence.arms import Arm, Case, Evidence, read_evidence
+from webwitness_verifier.evidence.arms import Arm, Case, Evidence
 from webwitness_verifier.evidence.ocr.ocr import engine_version
 from webwitness_verifier.judges.local import behind_masks
 from webwitness_verifier.judges.model import scoring
@@ -133,7 +134,7 @@ class _Trial:
 
     async def _check(self, reading: ModelReading) -> Findings:
         last = max(self.evidence.hashes)
-        return await read_evidence(self.evidence, partial(check_findings, reading, self.source, last))
+        return await in_thread(partial(check_findings, reading, self.source, last))
 
     async def _ask(
         self, stage: Stage, findings: Findings, *earlier: Json, vote: int = 0, votes: int = 1
@@ -177,7 +178,7 @@ class _Trial:
                 "left_out_states": sorted(set(self.evidence.hashes) - set(reading.selected[criterion.id])),
             }
             results.append(replace(result, details=details))
-        masked = await read_evidence(self.evidence, partial(self._behind_masks, results))
+        masked = await in_thread(partial(self._behind_masks, results))
         results = [
             replace(row, verdict="unverifiable", points=0, reason=masked[row.id]) if row.id in masked else row
             for row in results
