@@ -78,16 +78,13 @@ async def borrow_tabs(
     rules, browser = rules or Rules(), page.context.browser
     if browser is None and rules.limits_pages:
         raise ActionError("allowed hosts cannot be enforced in a persistent context", "forbidden")
-    session = await page.context.new_cdp_session(page)
-    context_id = (await session.send("Target.getTargetInfo"))["targetInfo"]["browserContextId"]
-    if browser:
-        await session.detach()
-        session = await browser.new_browser_cdp_session()
+    session = await (browser.new_browser_cdp_session() if browser else page.context.new_cdp_session(page))
     dialogs = Dialogs(page.context, answerer)
     try:
-        guard = Guard(session, context_id, rules)
-        await guard.start()
         first = await Observer.attach(page, canvas_text=canvas_text, answer_dialogs=False)
+        tab = await first.frames[0].target.session.send("Target.getTargetInfo")
+        guard = Guard(session, tab["targetInfo"]["browserContextId"], rules)
+        await guard.start()
         yield Tabs(first, rules, canvas_text, guard, dialogs)
     finally:
         await dialogs.close()
