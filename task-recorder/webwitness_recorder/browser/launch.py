@@ -24,8 +24,12 @@ _QUIET = (
     "--disable-sync",
     "--no-pings",
 )
-# Chromium starts two renderers for each window's address bar, which more than doubles the cost of a context.
-_ADDRESS_BAR = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI"
+# Chromium starts two renderers for each window's address bar and a spare one, which more than doubles the
+# cost of a context.
+_IDLE_RENDERERS = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,"
+    "SpareRendererForSitePerProcess"
+)
 # Only the last --disable-features counts, so ours must repeat Playwright's.
 _PLAYWRIGHT_DISABLES = (
     "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,"
@@ -109,7 +113,7 @@ async def launch(
 ) -> Browser:
     flags = [
         *_QUIET,
-        f"--disable-features={_PLAYWRIGHT_DISABLES},{_ADDRESS_BAR}",
+        f"--disable-features={_PLAYWRIGHT_DISABLES},{_IDLE_RENDERERS}",
         *_flags_from_environment(),
         *args,
     ]
