@@ -32,22 +32,32 @@ def css(text):
         "@scope (.Inner){:scope{opacity:0}}",
         ".Inner{--ink:transparent;color:var(--ink)}",
         ".Inner{font:0/0 serif}",
+        ".Inner{font-size:4px}.Inner span{font-size:.3em}",
         ".Inner{color:white}",
         ".Inner{background:black}",
         ".Inner{scale:1 0}",
         "@keyframes gone{from,to{opacity:0}}.Inner{animation:gone 99s}",
     ],
 )
-@pytest.mark.parametrize("place", ["inline", "linked", "imported", "foreign"])
-async def test_a_rule_that_hides_text_is_noticed(body_of, site, rule, place):
+@pytest.mark.parametrize("readable", [True, False])
+async def test_a_rule_that_hides_text_is_noticed(body_of, site, rule, readable):
     site["/a.css"] = css(rule)
-    head = {
-        "inline": f"<style>{rule}</style>",
-        "linked": '<link rel=stylesheet href="/a.css">',
-        "imported": '<style>@import "/a.css";</style>',
-        "foreign": f'<link rel=stylesheet href="{site.other_url}a.css">',
-    }[place]
+    head = f'<link rel=stylesheet href="{site.url if readable else site.other_url}a.css">'
     assert (await body_of(head + PAGE + FILLER)).replace("\n", " ") == "Other [hidden: Word]"
+
+
+@pytest.mark.parametrize("style", [".Inner{opacity:0}", '@import "/a.css";'])
+async def test_a_rule_is_noticed_in_a_style_element_and_in_what_that_imports(body_of, site, style):
+    site["/a.css"] = css(".Inner{opacity:0}")
+    assert (await body_of(f"<style>{style}</style>{PAGE}{FILLER}")).replace(
+        "\n", " "
+    ) == "Other [hidden: Word]"
+
+
+async def test_ink_is_judged_in_a_tree_too_deep_to_group(body_of):
+    deep = "<div>" * 420 + "<div class=dark><div><p>Gone</p><p class=light>Here</p></div></div>"
+    body = await body_of("<style>.dark{background:black}.light{color:white}</style>" + deep)
+    assert "[hidden: Gone]" in body and "[hidden: Here]" not in body and "Here" in body
 
 
 @pytest.mark.parametrize(

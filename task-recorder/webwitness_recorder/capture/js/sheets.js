@@ -54,7 +54,8 @@ const PROPERTY_BITS = new Map(
 
 // Values that hide no text and add none.
 const HARMLESS = {
-  "font-size": /^([a-z-]+|0?\.[3-9]\d*r?em|[1-9][\d.]*r?em|[2-9]\d[\d.]*%|[2-9][\d.]*p[xt]|1\d[\d.]*p[xt]|1\d\d[\d.]*%)$/,
+  // Sizes that shrink multiply, so none of them is.
+  "font-size": /^((?!smaller|math)[a-z-]+|[1-9][\d.]*r?em|([2-9]|1\d)[\d.]*p[xt]|[1-9]\d\d[\d.]*%)$/,
   content: /^(""|none)$/,
   "vertical-align": /^(baseline|middle|top|bottom)$/,
   "text-decoration-line": /^(none|underline)$/,
