@@ -43,7 +43,8 @@ async def run_batch(
                 progress(f"[{len(outcomes)}/{len(jobs)}] {line}")
             advance(outcome)
 
-    count = batch.concurrency or (1 if batch.ray_address else worker.concurrency)
+    # Jobs that share the cores would each take longer against their limit.
+    count = batch.concurrency or (1 if batch.ray_address or batch.time_limit else worker.concurrency)
     async with _slots(worker, batch, min(count, len(jobs)), progress) as slots:
         with progress_bar(len(jobs), skipped, wanted=batch.progress_bar) as advance:
             try:

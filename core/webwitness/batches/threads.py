@@ -13,8 +13,11 @@ from typing import Any, TypeVar
 
 _Result = TypeVar("_Result")
 _GRACE = 2.0
+# Ctrl-C can come between taking a lane and entering it, and that lane is never given back.
+_EXIT_PATIENCE = 30.0
 
-NATIVE_LANES = min(os.cpu_count() or 1, 4)
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+NATIVE_LANES = min(CORES, 4)
 """Threads that may be in `native_work` at once. More would only wait for Python's own lock."""
 
 _stop: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
@@ -25,7 +28,7 @@ _native = threading.Semaphore(NATIVE_LANES)
 def _await_native_work() -> None:
     """A thread that comes back from C++ while Python is exiting aborts the process."""
     for _ in range(NATIVE_LANES):
-        _native.acquire()
+        _native.acquire(timeout=_EXIT_PATIENCE)
 
 
 class Stopped(BaseException):

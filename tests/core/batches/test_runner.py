@@ -61,6 +61,23 @@ async def test_no_more_jobs_run_at_once_than_asked_and_outcomes_keep_their_order
     assert ([outcome.value for outcome in outcomes], max(counts)) == ([*range(6)], 2)
 
 
+@pytest.mark.parametrize(
+    ("batch", "most"), [(Batch(), 3), (Batch(concurrency=2), 2), (Batch(time_limit=60), 1)]
+)
+async def test_a_workers_own_concurrency_gives_way_to_the_users_and_to_a_time_limit(batch, most):
+    worker, running, counts = Calls(), [], []
+    worker.concurrency = 3
+
+    async def work():
+        running.append(None)
+        await asyncio.sleep(0)
+        counts.append(len(running))
+        running.pop()
+
+    await run_batch(jobs(a=work, b=work, c=work, d=work), worker, batch)
+    assert max(counts) == most
+
+
 async def test_one_bad_item_never_stops_the_rest():
     def prepare(job):
         if job.name == "locked":

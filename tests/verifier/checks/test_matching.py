@@ -135,6 +135,12 @@ def test_a_pattern_that_runs_too_long_is_an_error_that_names_it(monkeypatch, par
         found("(a|aa)+$", "a" * 80 + "!", regex=True, partial=partial)
 
 
+def test_a_pattern_is_not_charged_for_the_time_of_other_threads(monkeypatch):
+    monkeypatch.setattr(matching, "_PATTERN_SECONDS", 0.0001)
+    monkeypatch.setattr(matching.time, "thread_time", lambda: 0)
+    assert found("(a|aa)+$|b", "a" * 22 + "! b", regex=True) == "b"
+
+
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(st.text(st.one_of(st.characters(), st.sampled_from("12 ,.-$²½^\u0301\u200b\n"))), st.booleans())
 def test_any_visible_text_is_found_in_itself(text, loose):

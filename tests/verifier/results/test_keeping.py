@@ -168,8 +168,9 @@ def test_a_kill_leaves_no_old_figures_under_a_current_name(project):
     project.verify()
     project.run("report results")
     code = (
-        "import os, webwitness_verifier as v;"
-        "v.verify_runs('runs', 'rubrics', 'results', dom_scope='viewport', progress=lambda line: os._exit(9))"
+        "import os, webwitness, webwitness_verifier as v;"
+        "v.verify_runs('runs', 'rubrics', 'results', dom_scope='viewport',"
+        "batch=webwitness.Batch(concurrency=1), progress=lambda line: os._exit(9))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 9
     assert derived() == []

@@ -283,7 +283,8 @@ def test_moved_folders_verify_with_no_browser_and_no_network(work, tmp_path, mon
         )
         arguments = ["verify", "runs", "--rubrics", "rubrics", "--out", "results"]
         done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
-        assert done.stderr.splitlines() == ["[1/2] right: both arms judged", "[2/2] wrong: both arms judged"]
+        said = sorted(line.partition("/2] ")[2] for line in done.stderr.splitlines())
+        assert said == ["right: both arms judged", "wrong: both arms judged"]
         assert {arm: verdicts(moved, arm) for arm in expected} == expected
         for path in moved.glob("results/*/*.json"):
             path.unlink()

@@ -1,6 +1,7 @@
 """Finding a rubric's text in other text. Every span is a pair of offsets into the text as it was given."""
 
 import re
+import time
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -195,6 +196,18 @@ def _join(tokens: list[re.Match[str]], parts: list[str], loose: bool) -> str:
     return "".join(joined)
 
 
+def _next_match(pattern: timed.Pattern[str], text: str, position: int) -> timed.Match[str] | None:
+    """The library counts every thread's CPU time, so another run's OCR may have used up a try."""
+    began, allowed = time.thread_time(), _PATTERN_SECONDS
+    while True:
+        try:
+            return pattern.search(text, position, timeout=allowed)
+        except TimeoutError:
+            if time.thread_time() - began > 0.9 * _PATTERN_SECONDS:
+                raise
+            allowed *= 2
+
+
 def _in_time(source: str, spans: Iterator[Span]) -> Iterator[Span]:
     try:
         yield from spans
@@ -227,7 +240,7 @@ def _search_folded(
     # A line break parts numbers, which the boundaries must see; to a pattern it is a space.
     flat = text.replace("\n", " ")
     position = 0
-    while position < len(text) and (match := pattern.search(flat, position, timeout=_PATTERN_SECONDS)):
+    while position < len(text) and (match := _next_match(pattern, flat, position)):
         start, end = match.span()
         position = start + 1
         if start == end or _cuts_number(text, start, end, loose):
@@ -246,7 +259,9 @@ def _search_folded(
 def _search_parts(regex: str, original: str) -> Iterator[Span]:
     folded = fold(original)
     pattern = compile_regex(regex, whole_numbers=False)
-    for match in pattern.finditer(folded.text.replace("\n", " "), timeout=_PATTERN_SECONDS):
+    flat, position = folded.text.replace("\n", " "), 0
+    while position < len(flat) and (match := _next_match(pattern, flat, position)):
+        position = max(match.end(), match.start() + 1)
         if match[0]:
             yield folded.original(*match.span())
 

@@ -1,6 +1,5 @@
 """Running rapidocr, and finding the panels that text is drawn on."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -15,13 +14,13 @@ from cachetools import LRUCache, cached
 from omegaconf import flag_override
 from PIL.Image import Image
 
-from webwitness.batches.threads import checkpoint
+from webwitness.batches.threads import CORES, checkpoint
 from webwitness.files.disk import sha256
 from webwitness_verifier.evidence.ocr.ink import Characters, Pixels, text_lines, whole_height
 from webwitness_verifier.evidence.ocr.screen import Box, Screen, TextLine
 
 _MIN_CONFIDENCE = 0.5
-_THREADS = min(os.cpu_count() or 1, 8)
+_THREADS = min(CORES, 8)
 
 
 def recognise(image: Image) -> Screen:

@@ -1,7 +1,6 @@
 """What OCR reads. It is page text, so it is kept in memory and with a run's results, and nowhere else."""
 
 import io
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -17,6 +16,7 @@ from cachetools import LRUCache, cached
 from webwitness.batches.threads import native_work
 from webwitness.errors import InputError
 from webwitness.files.disk import json_sha256, sha256, write_file
+from webwitness.files.limits import MAX_PIXELS
 from webwitness_verifier.evidence.arms import Screenshot
 from webwitness_verifier.evidence.ocr.screen import Drawing, Screen
 
@@ -117,12 +117,13 @@ def image_size(screenshot: Screenshot) -> tuple[int, int]:
 def _opened(screenshot: Screenshot) -> Iterator["Image"]:
     from PIL import Image
 
+    too_large = InputError(f"{screenshot.path}: has more than {MAX_PIXELS:,} pixels")
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("error", Image.DecompressionBombWarning)
-            with Image.open(io.BytesIO(screenshot.data), formats=["PNG", "JPEG", "WEBP"]) as image:
-                yield image
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        raise InputError(f"{screenshot.path}: has more than {Image.MAX_IMAGE_PIXELS} pixels") from None
+        with Image.open(io.BytesIO(screenshot.data), formats=["PNG", "JPEG", "WEBP"]) as image:
+            if image.width * image.height > MAX_PIXELS:
+                raise too_large
+            yield image
+    except Image.DecompressionBombError:
+        raise too_large from None
     except (OSError, SyntaxError, ValueError):
         raise InputError(f"{screenshot.path}: not an image that can be read") from None
