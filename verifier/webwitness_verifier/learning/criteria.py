@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from webwitness_verifier.checks.sightings import quoted
+from webwitness_verifier.learning.allowed import nothing_else
 from webwitness_verifier.learning.answered import answer_parts
 from webwitness_verifier.learning.controls import control_parts, is_asked
 from webwitness_verifier.learning.ended import download_parts, ending_parts
 from webwitness_verifier.learning.parts import Part, Row, holding, one_of, verdicts
-from webwitness_verifier.learning.sent import lacks_id, nothing_else, page_parts, sent_parts
+from webwitness_verifier.learning.sent import sent_parts
+from webwitness_verifier.learning.sent_values import lacks_id, page_parts
 from webwitness_verifier.learning.shown import (
     beside_parts,
     later_parts,
