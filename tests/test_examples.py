@@ -104,10 +104,10 @@ def test_on_the_python_docs_right_attempts_pass_and_wrong_ones_fail(tmp_path):
 
     runs, results = tmp_path / "runs", tmp_path / "results"
     with serve(SITE) as url:
-        for name in ("tasks.json", "wrong-attempts.json"):
-            text = (EXAMPLE / name).read_text("utf-8").replace("http://127.0.0.1:8000/", url)
-            (tmp_path / name).write_text(text, "utf-8")
-            run("record", tmp_path / name, "--out", runs, "--concurrency", 2)
+        lists = ((EXAMPLE / name).read_text("utf-8") for name in ("tasks.json", "wrong-attempts.json"))
+        tasks = [task for text in lists for task in json.loads(text.replace("http://127.0.0.1:8000/", url))]
+        (tmp_path / "tasks.json").write_text(json.dumps(tasks), "utf-8")
+        run("record", tmp_path / "tasks.json", "--out", runs, "--concurrency", 2)
     run("verify", runs, "--rubrics", EXAMPLE / "rubrics", "--out", results, "--arms", "dom")
 
     verdicts = {}

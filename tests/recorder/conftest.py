@@ -10,7 +10,12 @@ from playwright.async_api import async_playwright
 from webwitness import Task, open_run
 from webwitness_recorder.actions.table import read_action
 from webwitness_recorder.agents.protocol import ScriptAgent
-from webwitness_recorder.browser.launch import _QUIET, _flags_from_environment, _system_browsers
+from webwitness_recorder.browser.launch import (
+    _IDLE_RENDERERS,
+    _QUIET,
+    _flags_from_environment,
+    _system_browsers,
+)
 from webwitness_recorder.loop import Attempt
 
 
@@ -58,6 +63,7 @@ async def debuggable_browser(tmp_path_factory):
         program = next(filter(shutil.which, [playwright.chromium.executable_path, *_system_browsers()]))
     profile = tmp_path_factory.mktemp("profile")
     flags = [*_QUIET, *_flags_from_environment(), "--headless", "--no-sandbox", "--no-first-run"]
+    flags.append(f"--disable-features={_IDLE_RENDERERS}")
     command = [program, *flags, "--remote-debugging-port=0", f"--user-data-dir={profile}", "about:blank"]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
         note = profile / "DevToolsActivePort"

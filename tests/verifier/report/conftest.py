@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from tests.support.cases import write_rubric
 from tests.support.model_server import model_server  # noqa: F401
@@ -39,8 +40,17 @@ RUBRICS = {
 
 
 @pytest.fixture(scope="session")
-async def corpus(tmp_path_factory):
-    site, folder = tmp_path_factory.mktemp("site"), tmp_path_factory.mktemp("corpus")
+async def corpus(tmp_path_factory, worker_id):
+    """Made once for all the processes of a test run, which each get a copy."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own if worker_id == "master" else own.parent) / "first-corpus"
+    with FileLock(folder.with_suffix(".lock")):
+        if not (folder / "results/report.html").exists():
+            await make_corpus(tmp_path_factory.mktemp("site"), folder)
+    return Path(shutil.copytree(folder, own / "corpus"))
+
+
+async def make_corpus(site, folder):
     shutil.copy(Path(__file__).with_name("shop.html"), site)
     (site / "banner.png").write_bytes((files("webwitness.demo") / "site" / "banner.png").read_bytes())
     shown = escape(MARKUP)
@@ -66,7 +76,6 @@ async def corpus(tmp_path_factory):
     await in_thread(lambda: verify_runs(folder / "runs", folder / "rubrics", folder / "results"))
     audit_results(folder / "results")
     write_report(folder / "results")
-    return folder
 
 
 @pytest.fixture

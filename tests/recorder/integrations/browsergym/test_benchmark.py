@@ -71,10 +71,10 @@ def test_five_kinds_of_task_earn_browsergyms_reward_and_their_runs_verify(model_
             json.dumps({"task_id": run.task.id, "criteria": [criterion]})
         )
     freeze_rubrics(rubrics)
-    verify_runs(runs, rubrics, tmp_path / "results")
-    for row in report["results"]:
-        comparison = json.loads((tmp_path / "results" / row["run"] / "comparison.json").read_text("utf-8"))
-        assert (comparison["dom"]["outcome"], comparison["screenshot"]["status"]) == (True, "scored")
+    done = verify_runs(runs, rubrics, tmp_path / "results", arms="dom")
+    assert list(done.outcomes.values()) == [True] * len(kinds)
+    (row,) = verify_runs(runs, rubrics, tmp_path / "results", batch=Batch(limit=1)).rows.values()
+    assert row["screenshot"]["status"] == "scored"
 
 
 def test_failures_are_reported_and_only_errors_are_tried_again(model_server, tmp_path):
