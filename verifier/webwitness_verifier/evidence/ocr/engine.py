@@ -8,10 +8,8 @@ from typing import Any
 
 import cv2
 import numpy as np
-import onnxruntime
 import rapidocr
 from cachetools import LRUCache, cached
-from omegaconf import flag_override
 from PIL.Image import Image
 
 from webwitness.batches.threads import CORES, checkpoint
@@ -61,6 +59,10 @@ def alphabet() -> frozenset[str]:
 def _engine() -> Any:
     params: dict[str, Any] = {
         "Global.log_level": "critical",
+        # Our own threads take a screenshot or a line each, which costs far less than sharing one.
+        "EngineConfig.onnxruntime.intra_op_num_threads": 1,
+        # Memory is kept from one call to the next.
+        "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
         # Pages are upright, and the angle classifier turns some short lines over.
         "Global.use_cls": False,
         "Global.return_word_box": True,
@@ -73,20 +75,11 @@ def _engine() -> Any:
         # The default pads each crop to 320 pixels, which is most of the work for short labels.
         "Rec.rec_img_shape": [3, 48, 64],
     }
-    engine = rapidocr.RapidOCR(params=params)
-    # With sessions given, rapidocr never turns to the network.
-    for stage in (engine.cfg.Det, engine.cfg.Rec):
-        with flag_override(stage, "allow_objects", True):
-            stage.session = _session(stage.task_type.value)
-    return engine
-
-
-def _session(stage: str) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    # Our own threads take a screenshot or a line each, which costs far less than sharing one.
-    options.log_severity_level, options.intra_op_num_threads = 4, 1
-    model = Path(rapidocr.__file__).parent / "models" / f"PP-OCRv6_{stage}_small.onnx"
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    # With a path given, rapidocr never turns to the network.
+    models = Path(rapidocr.__file__).parent / "models"
+    for stage in ("Det", "Rec"):
+        params[f"{stage}.model_path"] = str(models / f"PP-OCRv6_{stage.lower()}_small.onnx")
+    return rapidocr.RapidOCR(params=params)
 
 
 def _detect(pixels: Pixels) -> list[Box]:
