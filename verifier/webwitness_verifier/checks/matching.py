@@ -259,9 +259,7 @@ def _search_folded(
 def _search_parts(regex: str, original: str) -> Iterator[Span]:
     folded = fold(original)
     pattern = compile_regex(regex, whole_numbers=False)
-    flat, position = folded.text.replace("\n", " "), 0
-    while position < len(flat) and (match := _next_match(pattern, flat, position)):
-        position = max(match.end(), match.start() + 1)
+    for match in pattern.finditer(folded.text.replace("\n", " "), timeout=_PATTERN_SECONDS):
         if match[0]:
             yield folded.original(*match.span())
 
