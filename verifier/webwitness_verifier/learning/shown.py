@@ -1,7 +1,6 @@
 """Criteria from what a run made the page show: rows that came, changed or went."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
@@ -9,17 +8,28 @@ from itertools import takewhile
 from webwitness_verifier.checks.matching import Phrase
 from webwitness_verifier.checks.sightings import quoted
 from webwitness_verifier.learning.parts import Part, Row, firsts, holding, listed, text, verdicts
+from webwitness_verifier.learning.rows import (
+    LONGEST,
+    MOST_KEPT,
+    anchors_of,
+    as_shown,
+    buttons_of,
+    given_parts,
+    is_name,
+    items_of,
+    kept_in_place,
+    peers_of,
+    shared_name,
+    short_name,
+)
 from webwitness_verifier.learning.varying import steady_part, varies
 from webwitness_verifier.trials import pages
 from webwitness_verifier.trials.examples import IDLE, Example
 from webwitness_verifier.trials.instructions import stems
-from webwitness_verifier.trials.pages import Page
 from webwitness_verifier.trials.vocabulary import COMMAND, ORDERING
 
 _SMALL_CHANGE = 12
-_MOST_KEPT = 12
 _MOST_NAMED = 4
-_LONGEST = 120
 _IDLE = (*IDLE, "navigate", "back", "forward", "reload")
 
 
@@ -42,9 +52,9 @@ def shown_parts(example: Example, states: Sequence[int], confirmed: bool = True)
         if not is_save and {step.after.controls[key].label for key in opened}.intersection(edited):
             continue
         if is_save or len(gained) <= _SMALL_CHANGE:
-            named = [row for row in gained if any(_given(cell, example) for cell in row.data)]
+            named = [row for row in gained if any(given_parts(cell, example) for cell in row.data)]
             for row in gained if len(gained) <= _SMALL_CHANGE else named[:_MOST_NAMED]:
-                old = next((one for one in lost if _name_of(row, one, step.after, example)), None)
+                old = next((one for one in lost if shared_name(row, one, step.after, example)), None)
                 lost = [one for one in lost if one is not old]
                 yield from map(step.then_saved, _changed(step, row, old) if old else _gained(step, row))
             if is_save or len(gained) <= 2:
@@ -87,7 +97,7 @@ class _Step:
         """The first that did not hold before, and that stay true."""
         attempt = self.example.attempt
         held = holding(
-            (_as_shown(row, self.before, self.after) for row in ways),
+            (as_shown(row, self.before, self.after) for row in ways),
             [attempt],
             [attempt.through(range(self.base + 1))],
         )
@@ -102,8 +112,8 @@ class _Step:
             return sure[:most]
         # The open menu shows the words too, so it must be seen to have closed.
         menu = self.example.pages[self.state - 1].cells - self.before.cells - self.after.cells
-        ways = [text(cell, absent=True, when="final") for cell in menu if _is_name(cell, self.example)]
-        closed = holding(ways[:_MOST_KEPT], [attempt])
+        ways = [text(cell, absent=True, when="final") for cell in menu if is_name(cell, self.example)]
+        closed = holding(ways[:MOST_KEPT], [attempt])
         return [*held[:most], *closed[:1]] if closed else []
 
 
@@ -144,9 +154,9 @@ def listed_parts(example: Example) -> Iterator[Part]:
     rows = [
         row for row in page.rows if row.cells not in known and (row.line.marker == "|" or row.line.groups)
     ]
-    named = [(row, one) for row in rows for one in row.data[:2] if _given(one, example) and stems(one)]
-    for row, name in [pair for pair in named if _is_name(pair[1], example)][:_MOST_NAMED]:
-        places = [text(name, near=one, when="last") for one in _anchors(example, page, row)]
+    named = [(row, one) for row in rows for one in row.data[:2] if given_parts(one, example) and stems(one)]
+    for row, name in [pair for pair in named if is_name(pair[1], example)][:_MOST_NAMED]:
+        places = [text(name, near=one, when="last") for one in anchors_of(example, page, row)]
         if not (there := holding(places, [example.attempt], [example.attempt.through(range(save))])[:1]):
             continue
         values = [one for one in row.data if one != name and not varies(one, example)]
@@ -158,7 +168,7 @@ def listed_parts(example: Example) -> Iterator[Part]:
         ]
         words = f"Makes a later page list {listed(map(quoted, [name, *values]))}"
         yield Part("shown", words, [*there, *firsts(ways, example.attempt)], points=2)
-        yield from _in_place(example, page, _peers(page, row), there[0])
+        yield from kept_in_place(example, page, peers_of(page, row), there[0])
 
 
 def moved_parts(example: Example) -> Iterator[Part]:
@@ -169,22 +179,25 @@ def moved_parts(example: Example) -> Iterator[Part]:
     for place, state in lasts.items():
         start = next(at for at, page in enumerate(example.pages) if page.place == place)
         first, last = example.pages[start], example.pages[state]
-        was, now = (_items(page, example) for page in (first, last))
+        was, now = (items_of(page, example) for page in (first, last))
         rights, wrongs = [example.attempt], [example.attempt.through(range(start + 1))]
         parts = []
-        for name in (one for one in now if one in was and _given(one, example)):
-            before, after = _anchors(example, first, was[name])[:1], _anchors(example, last, now[name])[:1]
+        for name in (one for one in now if one in was and given_parts(one, example)):
+            before, after = (
+                anchors_of(example, first, was[name])[:1],
+                anchors_of(example, last, now[name])[:1],
+            )
             if checks := holding(
                 (text(name, near=one, when="last") for one in after if after != before), rights
             ):
                 parts.append(Part("moved", f"Moves {quoted(name)} to {quoted(after[0])}", checks, points=3))
                 for one in before:
-                    parts += _in_place(example, last, _peers(first, was[name]), {"near": one})
-                parts += _in_place(example, last, _peers(last, now[name]), checks[0])
+                    parts += kept_in_place(example, last, peers_of(first, was[name]), {"near": one})
+                parts += kept_in_place(example, last, peers_of(last, now[name]), checks[0])
         old, new = ([one for one in own if one in other] for own, other in ((was, now), (now, was)))
         moved = [one for one, other in zip(new, old, strict=True) if one != other]
         if moved and not parts:
-            lines = {row.line.number for row in (now[moved[0]], *_peers(last, now[moved[0]]))}
+            lines = {row.line.number for row in (now[moved[0]], *peers_of(last, now[moved[0]]))}
             items = [one for one in new if now[one].line.number in lines]
             if checks := holding([{"kind": "order", "items": items}] * (len(items) > 1), rights, wrongs):
                 parts.append(Part("order", f"Puts {listed(map(quoted, items))} in this order", checks, 3))
@@ -192,22 +205,10 @@ def moved_parts(example: Example) -> Iterator[Part]:
         yield from (then_saved(part, example, edited) for part in parts)
 
 
-def _items(page: Page, example: Example) -> dict[str, pages.Row]:
-    """The rows of lists and tables, by a name that each alone has, without its rank."""
-    found: dict[str, pages.Row] = {}
-    for row in page.rows:
-        if row.line.marker == "|" or (row.line.groups and not row.line.marker):
-            names = (_short(re.sub(r"\A\d+[.)] ", "", one)) for one in row.data if page.cells[one] == 1)
-            steady = (one for one in names if re.search(r"[^\W\d]{2}", one) and not varies(one, example))
-            if name := next(steady, None):
-                found.setdefault(name, row)
-    return found
-
-
 def _gained(step: _Step, row: pages.Row) -> Iterator[Part]:
     example = step.example
-    named = [one for cell in row.data for one in _given(cell, example)]
-    new = [one for cell in row.data if step.brought(cell) for one in _given(cell, example)]
+    named = [one for cell in row.data for one in given_parts(cell, example)]
+    new = [one for cell in row.data if step.brought(cell) for one in given_parts(cell, example)]
     if not new:
         yield from _badged(step, row)
     if not new or row.line.marker == "|=":
@@ -216,7 +217,7 @@ def _gained(step: _Step, row: pages.Row) -> Iterator[Part]:
     others = [one for one in dict.fromkeys(named) if one != name]
     whole = next(cell for cell in row.data if name.casefold() in cell.casefold())
     spellings = [whole] * (len(whole) <= len(name) + 2) + [name]
-    anchors = _anchors(example, step.after, row)
+    anchors = anchors_of(example, step.after, row)
     # What was typed must not be added twice.
     ways = [text(name, near=one, count=1) for one in anchors if name in example.typed.values()]
     ways += [text(words, near=one, when="last") for words in spellings for one in anchors]
@@ -227,32 +228,32 @@ def _gained(step: _Step, row: pages.Row) -> Iterator[Part]:
         checks += firsts([[text(one, near=name, when="last")] for one in others], example.attempt)
         yield Part("shown", f"Makes the page show {listed(map(quoted, [name, *others]))}", checks, points=2)
         if step.state in example.saves and step.before.place == step.after.place:
-            yield from _in_place(example, step.after, _peers(step.after, row), checks[0])
+            yield from kept_in_place(example, step.after, peers_of(step.after, row), checks[0])
 
 
 def _badged(step: _Step, row: pages.Row) -> Iterator[Part]:
     """A cell that gained some of the instruction's words, as a badge before or after its own."""
     for old in step.before.cells - step.after.cells:
         badges = (cell.removeprefix(old).removesuffix(old).strip() for cell in row.data if old in cell)
-        given = [one for one in badges if _given(one, step.example) and _is_name(old, step.example)]
+        given = [one for one in badges if given_parts(one, step.example) and is_name(old, step.example)]
         if checks := step.made_true([text(one, near=old, when="last") for one in given]):
             yield Part("changed", f"Marks {quoted(old)} as {quoted(checks[0]['text'])}", checks, points=3)
 
 
 def _changed(step: _Step, row: pages.Row, old: pages.Row) -> Iterator[Part]:
     example = step.example
-    name = _name_of(row, old, step.after, example) or ""
+    name = shared_name(row, old, step.after, example) or ""
     news = [cell for cell in row.cells if cell not in old.cells and not varies(cell, example)]
-    news = [cell for cell in news if step.brought(cell) and len(cell) <= _LONGEST]
-    if not _given(name, example):
-        news = [cell for cell in news if _given(cell, example)]
+    news = [cell for cell in news if step.brought(cell) and len(cell) <= LONGEST]
+    if not given_parts(name, example):
+        news = [cell for cell in news if given_parts(cell, example)]
     if not (checks := step.made_true([text(cell, near=name, when="last") for cell in news], len(news))):
         yield from _gained(step, row)
         return
     yield Part("changed", f"Changes {quoted(name)} to {listed(map(quoted, news))}", checks, points=3)
     at, column = row.cells.index(name), row.cells.index(news[0])
-    peers = [one.cells for one in _peers(step.after, row) if len(one.cells) == len(row.cells)]
-    steady = [one for one in peers if _is_name(one[at], example) and not varies(one[column], example)]
+    peers = [one.cells for one in peers_of(step.after, row) if len(one.cells) == len(row.cells)]
+    steady = [one for one in peers if is_name(one[at], example) and not varies(one[column], example)]
     if kept := holding((text(one[column], near=one[at], when="last") for one in steady), [example.attempt]):
         yield Part("kept", "Leaves the rows beside it as they were", kept)
 
@@ -274,7 +275,12 @@ def _lost(step: _Step, rows: Sequence[pages.Row]) -> Iterator[Part]:
         row: sorted(given, key=lambda one: (not example.instruction.has(one), -len(one)))
         for row, own in names.items()
         if (
-            given := [one for cell in own for given in _given(cell, example) for one in (given, _short(cell))]
+            given := [
+                one
+                for cell in own
+                for given in given_parts(cell, example)
+                for one in (given, short_name(cell))
+            ]
         )
     }
     acts = step.state in example.saves or COMMAND.match(example.moves[step.state].name)
@@ -282,14 +288,14 @@ def _lost(step: _Step, rows: Sequence[pages.Row]) -> Iterator[Part]:
     if not asked and acts and not is_typed:
         # The instruction describes the rows, as "all the finished ones" does, and does not name them.
         named = {
-            row: [one for one in map(_short, own) if _is_name(one, example)] for row, own in names.items()
+            row: [one for one in map(short_name, own) if is_name(one, example)] for row, own in names.items()
         }
-        asked = {row: own for row, own in named.items() if own and _peers(step.before, row)}
+        asked = {row: own for row, own in named.items() if own and peers_of(step.before, row)}
     checks: list[Row] = []
     kept: list[Part] = []
     gone: list[str] = []
-    for row, own in list(asked.items())[:_MOST_KEPT]:
-        anchors = _anchors(example, step.before, row, step.after)
+    for row, own in list(asked.items())[:MOST_KEPT]:
+        anchors = anchors_of(example, step.before, row, step.after)
         spellings = list(dict.fromkeys(own))[:3]
         ways = [text(words, near=one, absent=True, when="last") for words in spellings for one in anchors]
         ways += [text(words, absent=True, when="final") for words in spellings]
@@ -297,141 +303,18 @@ def _lost(step: _Step, rows: Sequence[pages.Row]) -> Iterator[Part]:
             # A run that never opens the list lacks the row too.
             gone.append(found[0].get("text") or found[0]["label"])
             place = found[0].get("near") or next(iter(anchors), gone[-1])
-            checks += [*found, _as_shown(text(place), step.before, step.after)]
-            peers = [one for one in _peers(step.before, row) if one not in asked]
-            kept += _in_place(example, step.after, peers, found[0])
+            checks += [*found, as_shown(text(place), step.before, step.after)]
+            peers = [one for one in peers_of(step.before, row) if one not in asked]
+            kept += kept_in_place(example, step.after, peers, found[0])
     if checks:
         yield Part("removed", f"Removes {listed(map(quoted, gone))}", checks, points=3)
         yield from kept
-
-
-def _in_place(example: Example, page: Page, peers: Sequence[pages.Row], like: Row) -> Iterator[Part]:
-    place = {"near": like["near"], "when": "last"} if "near" in like else {"when": "final"}
-    names = (
-        [_short(cell) for cell in one.data if page.cells[cell] == 1 and _is_name(_short(cell), example)]
-        for one in peers
-    )
-    rows = [_as_shown(text(own[0], **place), page) for own in names if own]
-    # A button that every row has counts the rows, and a word that several have is likely their status.
-    buttons = Counter(name for row in page.rows for name in _buttons(row))
-    counts = (
-        {"kind": "control", "label": name, "state": "enabled", "count": count}
-        for name, count in buttons.items()
-        if peers and all(name in _buttons(one) for one in peers)
-    )
-    shared = Counter(cell for one in peers for cell in one.data if _is_name(cell, example)).most_common(1)
-    rows += [text(cell, **place, count=page.cells[cell]) for cell, _ in shared if page.cells[cell] > 1]
-    if kept := holding(rows, [example.attempt]) + holding(counts, [example.attempt])[:1]:
-        yield Part("kept", "Leaves the rows beside it in place", kept)
 
 
 def beside_parts(example: Example) -> Iterator[Part]:
     """For a control that was set in a row of a list."""
     for edit in example.edits:
         page, row = example.pages[edit.state], edit.control.row
-        if _buttons(row) and (row.line.marker == "|" or row.line.groups):
-            for anchor in _anchors(example, page, row)[-1:]:
-                yield from _in_place(example, page, _peers(page, row), {"near": anchor})
-
-
-def _buttons(row: pages.Row) -> list[str]:
-    return [name for mark in row.line.marks() if mark.kind == "button" for name in mark.labels[:1]]
-
-
-def _as_shown(row: Row, *views: Page) -> Row:
-    """A row's name may be only the label of its box, which is no `text`."""
-    boxes = (one for page in views for one in page.controls.values())
-    undrawn = (one for one in boxes if one.mark.name or "[struck" in one.row.line.text)
-    box = next((one for one in undrawn if one.label == row["text"] and isinstance(one.setting, str)), None)
-    if not box:
-        return row
-    fact = {"absent": True} if row.get("absent") else {"state": box.setting}
-    when = "final" if row.keys() & {"when", "count"} else "any"
-    return {"kind": "control", "label": row["text"], **fact, "when": when}
-
-
-def _short(cell: str) -> str:
-    """Its first words, without the signs before them."""
-    words = re.sub(r"\A[^\w#$€£]+", "", cell)
-    return words if len(words) <= _LONGEST // 2 else words[: _LONGEST // 2].rpartition(" ")[0]
-
-
-def _is_name(cell: str, example: Example) -> bool:
-    return (
-        any(not word.isdecimal() for word in stems(cell))
-        and len(cell) <= _LONGEST
-        and not varies(cell, example)
-    )
-
-
-def _given(cell: str, example: Example) -> list[str]:
-    """The parts of a cell that the instruction gives."""
-    bare = re.sub(r"\A[^\w#$€£]+|[^\w%)]+\Z", "", cell)
-    instruction = example.instruction
-    if (
-        len(bare) > 1
-        and instruction.has(bare)
-        and (instruction.share_of(bare) and bare.lower() not in instruction.verbs)
-    ):
-        return [bare] if stems(bare) else []
-    # A label and its value, as in `Theme: Dark` or `4 guests`.
-    value = bare.partition(": ")[2] or "".join(re.findall(r"\A(\d+) [^\W\d]+\Z", bare))
-    if stems(value) and instruction.share_of(value) == 1 and len(bare) <= _LONGEST:
-        return [bare]
-    parts = [*instruction.quotes, *(one for one in example.typed.values() if instruction.has(one))]
-    return [one for one in parts if len(one) > 2 and one.casefold() in cell.casefold()][:3]
-
-
-def _name_of(row: pages.Row, old: pages.Row, page: Page, example: Example) -> str | None:
-    """A cell that the two share and that no other row has."""
-    shared = [
-        cell
-        for cell in row.data
-        if cell in old.cells
-        and page.cells[cell] == 1
-        and re.search(r"[^\W\d]", cell)
-        and len(cell) <= _LONGEST
-    ]
-    steady = [cell for cell in shared if not varies(cell, example)]
-    return next(iter([cell for cell in steady if _given(cell, example)] or steady), None)
-
-
-def _anchors(example: Example, page: Page, row: pages.Row, later: Page | None = None) -> list[str]:
-    """What names the row's place, and stays when the row goes."""
-    index = page.rows.index(row)
-    headers = [one.cells[0] for one in page.rows[:index] if one.line.marker == "|=" and one.cells]
-    headings = [one.cells[0] for one in page.rows[:index] if one.line.marker.startswith("#") and one.cells]
-    labels = [one for one in page.beside(index) if one not in row.cells and not row.line.marker]
-    is_listed = len(_peers(page, row)) > 1
-    found = [
-        *headers[-1:] * (row.line.marker == "|"),
-        *labels[:2] * (not is_listed),
-        *reversed(headings[-2:]),
-    ]
-    steady = (
-        re.sub(r"\s*\(?\d+\)?\Z", "", one)
-        for one in found
-        if one in (later or page).cells or re.search(r"\d", one)
-    )
-    return [one for one in dict.fromkeys(steady) if one and len(one) <= _LONGEST and not varies(one, example)]
-
-
-def _peers(page: Page, row: pages.Row) -> list[pages.Row]:
-    """The nearest other items of its table or list, each as one row."""
-    index, line = page.rows.index(row), row.line
-    around = page.rows[max(0, index - 100) : index + 100]
-    shape = (line.marker, line.groups, len(row.cells), bool(row.labels))
-    alike = [
-        one
-        for one in around
-        if one is not row and (one.line.marker, one.line.groups, len(one.cells), bool(one.labels)) == shape
-    ]
-    if line.marker != "|" and line.groups:
-        depth, items = len(line.groups), dict[int, pages.Row]()
-        for one in around:
-            groups = one.line.groups[:depth]
-            if len(groups) == depth and groups[:-1] == line.groups[:-1] and groups != line.groups:
-                item = items.get(groups[-1], pages.Row(one.line, (), frozenset()))
-                items[groups[-1]] = pages.Row(item.line, item.cells + one.cells, item.labels | one.labels)
-        alike = [one for one in items.values() if bool(one.labels) >= bool(row.labels)] or alike
-    return sorted(alike, key=lambda one: abs(one.line.number - line.number))[:_MOST_KEPT]
+        if buttons_of(row) and (row.line.marker == "|" or row.line.groups):
+            for anchor in anchors_of(example, page, row)[-1:]:
+                yield from kept_in_place(example, page, peers_of(page, row), {"near": anchor})
