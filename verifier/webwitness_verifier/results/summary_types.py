@@ -75,8 +75,7 @@ class AuditTotals(TypedDict):
 
 
 PassRate = TypedDict(
-    "PassRate",
-    {"pass": int, "fail": int, "no_verdict": int, "undecided": NotRequired[int], "rate": float | None},
+    "PassRate", {"pass": int, "fail": int, "no_verdict": int, "undecided": int, "rate": float | None}
 )
 
 

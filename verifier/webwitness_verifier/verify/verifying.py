@@ -168,7 +168,7 @@ def escalation_for(out: Path, judge: str | None, escalate: str | None) -> str | 
     """Nor must a forgotten `--escalate` drop a model's verdicts. Another judge replaces them all."""
     if escalate is not None:
         return None if escalate.strip().lower() == "none" else escalate
-    for folder in task_folders(out) if str(judge or "local").strip().lower() == "local" else ():
+    for folder in task_folders(out) if _is_local(judge or "local") else ():
         name, spec = _judge_of(folder / f"{part}.json" for part in storage.ESCALATED.values())
         if name != "local":
             raise InputError(
@@ -176,6 +176,10 @@ def escalation_for(out: Path, judge: str | None, escalate: str | None) -> str | 
                 f"or --escalate none to drop its verdicts, which are then kept in {PREVIOUS}/"
             )
     return None
+
+
+def _is_local(judge: object) -> bool:
+    return str(judge).strip().lower() == "local"
 
 
 def _judge_of(paths: Iterable[Path]) -> tuple[str, str]:
@@ -208,7 +212,7 @@ class VerifyWorker(JudgingWorker[ArmFiles]):
         self._dom_scope = dom_scope
         self._first = open_judge(judge) if isinstance(judge, str) else judge
         self._second = None if escalate is None else open_judge(escalate)
-        if escalate and escalate.strip().lower() == "local":
+        if _is_local(escalate):
             raise InputError("--escalate takes a model, such as openai:MODEL, and not the local judge")
         if self._second and isinstance(self._first, Spec):
             raise InputError("--escalate follows the local judge, but --judge names a model; use one of them")
@@ -218,7 +222,7 @@ class VerifyWorker(JudgingWorker[ArmFiles]):
             raise InputError(
                 "--profile, --votes and --context-tokens are for a model judge; add --judge SPEC"
             )
-        if str(judge).strip().lower() == "local" and not escalate:
+        if _is_local(judge) and not escalate:
             self.concurrency = NATIVE_LANES
         super().__init__(
             f"{model.provider}:{model.model}" if model else None, model_settings or ModelSettings()

@@ -259,9 +259,10 @@ def _print_pass_rates(out: Console, rates: Mapping[str, Sequence[PassRateGroup]]
 
 
 def _rate(side: PassRate, broken: int) -> str:
-    undecided = side["undecided"]
-    said = f"{side['rate'] or 0:>4.0%} of {side['pass'] + side['fail'] + undecided}"
-    rate = [] if side["rate"] is None else [f"{said} ({undecided} undecided)" if undecided else said]
+    undecided, rate = side["undecided"], []
+    if side["rate"] is not None:
+        said = f"{side['rate']:>4.0%} of {side['pass'] + side['fail'] + undecided}"
+        rate = [f"{said} ({undecided} undecided)" if undecided else said]
     beside = {"not judged": side["no_verdict"] - undecided - broken, "in error": broken}
     return ", ".join(rate + [f"{count} {words}" for words, count in beside.items() if count])
 

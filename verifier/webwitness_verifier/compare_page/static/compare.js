@@ -118,10 +118,6 @@ one("#overview").addEventListener("click", ({ target }) => {
 });
 one("#zoom").addEventListener("click", ({ target }) => target.matches("dialog, .shot *") && one("#zoom").close());
 one("#theme").addEventListener("click", toggleTheme);
-try {
-  const theme = localStorage.getItem("webwitness-theme");
-  if (theme) document.documentElement.dataset.theme = theme;
-} catch {}
 history.scrollRestoration = "manual";
 addEventListener("hashchange", show);
 show();

@@ -46,3 +46,8 @@ function toggleTheme() {
     localStorage.setItem("webwitness-theme", root.dataset.theme);
   } catch {} // Some browsers give a page from disk no storage.
 }
+
+try {
+  const theme = localStorage.getItem("webwitness-theme");
+  if (theme) document.documentElement.dataset.theme = theme;
+} catch {}

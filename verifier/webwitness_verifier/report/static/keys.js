@@ -51,7 +51,3 @@ one("#show-keys").addEventListener("click", KEYS["?"]);
 for (const dialog of all("dialog")) {
   dialog.addEventListener("click", ({ target }) => (target === dialog || target.closest(".shot")) && dialog.close());
 }
-try {
-  const theme = localStorage.getItem("webwitness-theme");
-  if (theme) document.documentElement.dataset.theme = theme;
-} catch {}
